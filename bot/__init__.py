@@ -1,0 +1,1 @@
+"""Matinee on Discord and on the command line."""

@@ -1,0 +1,1 @@
+"""Messages, components and charts, with all escaping and size limits."""

@@ -1,0 +1,1 @@
+"""Everything Matinee stores or reads."""

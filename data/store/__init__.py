@@ -1,0 +1,1 @@
+"""The database: one module per subject, holding its tables and their queries."""
