@@ -9,4 +9,115 @@ down_revision = None
 
 def upgrade() -> None:
     """Create every table."""
-    pass
+    op.create_table(
+        "memberships",
+        sa.Column("server_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("sharing", sa.Boolean(), nullable=True),
+        sa.PrimaryKeyConstraint("server_id", "member_id", name=op.f("pk_memberships")),
+    )
+    op.create_index(op.f("ix_memberships_member_id"), "memberships", ["member_id"], unique=False)
+    op.create_table(
+        "notes",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("value", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_notes")),
+    )
+    op.create_table(
+        "servers",
+        sa.Column("server_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("time_zone", sa.String(), server_default="UTC", nullable=False),
+        sa.Column("night_channel_id", sa.BigInteger(), nullable=True),
+        sa.Column("report_channel_id", sa.BigInteger(), nullable=True),
+        sa.Column("host_role_id", sa.BigInteger(), nullable=True),
+        sa.Column("adult_titles", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("removed_at", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("server_id", name=op.f("pk_servers")),
+    )
+    op.create_table(
+        "title_counters",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("last_title", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_title_counters")),
+    )
+    op.create_table(
+        "titles",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("year", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("genres", sa.Text(), nullable=True),
+        sa.Column("other_names", sa.Text(), nullable=True),
+        sa.Column("movielens", sa.Integer(), nullable=True),
+        sa.Column("imdb", sa.Text(), nullable=True),
+        sa.Column("mal", sa.Integer(), nullable=True),
+        sa.Column("wikidata", sa.Text(), nullable=True),
+        sa.Column("letterboxd", sa.Text(), nullable=True),
+        sa.Column("runtime", sa.Integer(), nullable=True),
+        sa.Column("episodes", sa.Integer(), nullable=True),
+        sa.Column("directors", sa.Text(), nullable=True),
+        sa.Column("cast", sa.Text(), nullable=True),
+        sa.Column("adult", sa.Boolean(), nullable=False),
+        sa.Column("public_count", sa.Integer(), nullable=False),
+        sa.Column("public_stars", sa.Float(), nullable=True),
+        sa.Column("picture", sa.Text(), nullable=True),
+        sa.Column("series", sa.Text(), nullable=True),
+        sa.Column("series_position", sa.Float(), nullable=True),
+        sa.Column("owner_id", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.Column("sitelinks", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_titles")),
+    )
+    op.create_index(op.f("ix_titles_owner_id"), "titles", ["owner_id"], unique=False)
+    op.create_index(op.f("ix_titles_revision"), "titles", ["revision"], unique=False)
+    op.create_table(
+        "forecasts",
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("server_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("stars", sa.Double(), nullable=False),
+        sa.Column("low", sa.Double(), nullable=False),
+        sa.Column("high", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["title_id"], ["titles.id"], name=op.f("fk_forecasts_title_id")),
+        sa.PrimaryKeyConstraint("member_id", "title_id", name=op.f("pk_forecasts")),
+    )
+    op.create_index(
+        op.f("ix_forecasts_server_id_at"), "forecasts", ["server_id", "at"], unique=False
+    )
+    op.create_table(
+        "marks",
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("mark", sa.String(), nullable=False),
+        sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["title_id"], ["titles.id"], name=op.f("fk_marks_title_id")),
+        sa.PrimaryKeyConstraint("member_id", "mark", "title_id", name=op.f("pk_marks")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(op.f("ix_marks_title_id"), "marks", ["title_id"], unique=False)
+    op.create_table(
+        "ratings",
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("stars", sa.Double(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("original_value", sa.Double(), nullable=True),
+        sa.Column("original_scale", sa.Double(), nullable=True),
+        sa.CheckConstraint("stars BETWEEN 0.5 AND 5", name=op.f("ck_ratings_stars")),
+        sa.ForeignKeyConstraint(["title_id"], ["titles.id"], name=op.f("fk_ratings_title_id")),
+        sa.PrimaryKeyConstraint("member_id", "title_id", name=op.f("pk_ratings")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(op.f("ix_ratings_title_id"), "ratings", ["title_id"], unique=False)
+    op.create_table(
+        "title_merges",
+        sa.Column("former_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(["title_id"], ["titles.id"], name=op.f("fk_title_merges_title_id")),
+        sa.PrimaryKeyConstraint("former_id", name=op.f("pk_title_merges")),
+    )
+    op.create_index(op.f("ix_title_merges_title_id"), "title_merges", ["title_id"], unique=False)

@@ -1,0 +1,187 @@
+"""The catalogue as this process holds it, and who may see which title."""
+
+import asyncio
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bot.settings import Settings
+from data.catalogue import names
+from data.catalogue.catalogue import Catalogue
+from data.catalogue.matching import Mention, match_all
+from data.catalogue.merging import fit_in
+from data.catalogue.search import Found, Hit, best_hits, decide, search
+from data.catalogue.title import Title
+from data.errors import RefusalError
+from data.store import merges
+from data.store import titles as store
+from data.store.database import Connection, Database
+
+_TOKEN = re.compile(r"matinee:([0-9]{1,9})")
+_MENU = 25
+_TITLES_PER_WRITE = 2000  # a member's rating waits for at most one such transaction
+_MERGES_PER_WRITE = 200
+_SHELVES_KEPT = 128
+_NO_TITLES = Catalogue()
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """Who is looking, and whether adult titles may be shown where they are."""
+
+    member_id: int
+    adult: bool = False
+
+    def may_see(self, title: Title) -> bool:
+        """Say whether a title may be shown to this viewer."""
+        return title.owner_id in (None, self.member_id) and (self.adult or not title.adult)
+
+
+class Library:
+    """Finds, adds and confirms titles. It is empty until the first `refresh`."""
+
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self.db = db
+        self.settings = settings
+        self.catalogue = _NO_TITLES
+        self.version = 0
+        self._loading = asyncio.Lock()
+        self._shelves: dict[int, tuple[object, Catalogue]] = {}
+
+    async def refresh(self) -> bool:
+        """Catch up with changes to confirmed titles by any process. Say whether there were any."""
+        async with self._loading:
+            async with self.db.read() as connection:
+                version = await store.revision(connection)
+                if version == self.version:
+                    return False
+                rows = await store.changed_since(connection, self.version)
+                merged = await merges.merged(connection)
+            self.catalogue = await asyncio.to_thread(self._updated, rows, merged)
+            self.version = version
+            return True
+
+    def _updated(self, rows: Sequence[Any], merged: dict[int, int]) -> Catalogue:
+        return self.catalogue.updated(store.from_rows(rows), merged)
+
+    @staticmethod
+    def token(title: Title) -> str:
+        """Give the value of a title's autocomplete choice, which `resolve` accepts."""
+        return f"matinee:{title.id}"
+
+    async def suggest(self, viewer: Viewer, text: str, limit: int = _MENU) -> list[Title]:
+        """List the titles that half-typed text may mean. No text gives well-known ones."""
+        return [hit.title for hit in await self._search(viewer, text, limit)]
+
+    async def resolve(self, viewer: Viewer, text: str) -> Found:
+        """List the titles that a token or typed text may mean. Ask which unless it is `sure`."""
+        if token := _TOKEN.fullmatch(text.strip()):
+            title = await self.visible(viewer, int(token[1]))
+            return Found([title], sure=True) if title else Found()
+        return decide(text, await self._search(viewer, text, _MENU)) if text.strip() else Found()
+
+    async def _search(self, viewer: Viewer, text: str, limit: int) -> list[Hit]:
+        own = await self.shelf(viewer.member_id)
+        hits = search(self.catalogue, text, limit, viewer.may_see)
+        return best_hits(hits + search(own, text, limit, viewer.may_see), limit) if own else hits
+
+    async def shelf(self, member_id: int) -> Catalogue:
+        """Give a member's private titles."""
+        async with self.db.read() as connection:
+            stamp = await store.private_stamp(connection, member_id)
+            known, shelf = self._shelves.pop(member_id, (None, _NO_TITLES))
+            if not stamp[0]:
+                return _NO_TITLES
+            rows = None if known == stamp else await store.private(connection, member_id)
+        if rows is not None:
+            shelf = await asyncio.to_thread(lambda: Catalogue(store.from_rows(rows)))
+        self._shelves[member_id] = stamp, shelf
+        if len(self._shelves) > _SHELVES_KEPT:
+            del self._shelves[next(iter(self._shelves))]
+        return shelf
+
+    async def titles(self, ids: Iterable[int]) -> dict[int, Title]:
+        """Fetch titles, private ones too, whoever may see them. Unknown ids are left out.
+
+        The id of a title that was merged gives the title it became, whose own `id` differs.
+        """
+        wanted = list(ids)
+        found = {asked: title for asked in wanted if (title := self.catalogue.get(asked))}
+        if missing := set(wanted) - found.keys():
+            async with self.db.read() as connection:
+                found |= {title.id: title for title in await store.by_ids(connection, missing)}
+            if missing - found.keys() and await self.refresh():
+                return await self.titles(wanted)
+        return found
+
+    async def visible(self, viewer: Viewer, title_id: int) -> Title | None:
+        """Fetch a title if the viewer may see it."""
+        title = (await self.titles([title_id])).get(title_id)
+        return title if title and viewer.may_see(title) else None
+
+    async def add_private(self, member_id: int, mention: Mention) -> Title:
+        """Add a title that only this member sees, or return the same one they added before."""
+        async with self.db.write() as connection:
+            return (await self.add_private_many(connection, member_id, [mention]))[0]
+
+    async def add_private_many(
+        self, connection: Connection, member_id: int, mentions: Sequence[Mention]
+    ) -> list[Title]:
+        """Give the member's private title for each mention, adding those they lack."""
+        rows = await store.private(connection, member_id)
+
+        def identity(title: Title) -> object:
+            return names.plain(title.name), title.year, title.ids
+
+        own = {identity(title): title for title in store.from_rows(rows)}
+        wanted = [mention.as_title(member_id) for mention in mentions]
+        if not all(title.name for title in wanted):
+            raise RefusalError("A title needs a name.")
+        new = {identity(title): title for title in wanted if identity(title) not in own}
+        own |= zip(new, await store.save(connection, list(new.values())), strict=True)
+        return [own[identity(title)] for title in wanted]
+
+    async def confirm(self, incoming: Sequence[Title], *, overrule: bool = False) -> list[Title]:
+        """Merge a source's titles into the catalogue, and give the stored title for each.
+
+        The incoming titles' own `id`s are ignored. See `fit_in` for `overrule`.
+        """
+        while True:
+            await self.refresh()
+            catalogue, version = self.catalogue, self.version
+            planned = await asyncio.to_thread(fit_in, catalogue, incoming, overrule=overrule)
+            changed = {id(title): title for title in planned if title != catalogue.get(title.id)}
+            if (saved := await self.save(list(changed.values()), version)) is not None:
+                stored = dict(zip(changed, saved, strict=True))
+                await self._adopt_private()
+                return [stored.get(id(title), title) for title in planned]
+
+    async def save(self, changed: Sequence[Title], version: int) -> list[Title] | None:
+        """Store confirmed titles that were worked out from the catalogue at `version`.
+
+        If someone else changes titles meanwhile, stop and give None: work the rest out again.
+        """
+        saved: list[Title] = []
+        for start in range(0, len(changed), _TITLES_PER_WRITE):
+            async with self.db.write() as connection:
+                version += 1
+                if await store.next_revision(connection) != version:
+                    await connection.rollback()
+                    return None
+                batch = changed[start : start + _TITLES_PER_WRITE]
+                saved += await store.save(connection, batch, version)
+        await self.refresh()
+        return saved
+
+    async def _adopt_private(self) -> None:
+        """Merge the private titles that a source has now confirmed."""
+        async with self.db.read() as connection:
+            private = store.from_rows(await store.private(connection))
+        matches = await asyncio.to_thread(match_all, self.catalogue, map(Mention.of, private))
+        moves = [(own.id, m.title.id) for own, m in zip(private, matches, strict=True) if m.title]
+        for start in range(0, len(moves), _MERGES_PER_WRITE):
+            async with self.db.write() as connection:
+                await store.next_revision(connection)
+                await merges.merge(connection, dict(moves[start : start + _MERGES_PER_WRITE]))
+        await self.refresh()

@@ -1,0 +1,174 @@
+"""Titles, confirmed and private.
+
+Every change to confirmed titles takes the next revision number and stamps it on the rows, so that
+any process can fetch just what it lacks.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Float,
+    Index,
+    Integer,
+    Table,
+    Text,
+    func,
+    select,
+    update,
+)
+
+from data.catalogue.title import UNSAVED, Kind, OutsideIds, Title
+from data.store.database import Connection, upsert
+from data.store.schema import member_column, metadata
+
+_SEPARATOR = "\n"  # between the entries of a list; names are kept to one line
+_IDS_PER_QUERY = 10_000
+
+titles = Table(
+    "titles",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("name", Text, nullable=False),
+    Column("year", Integer),
+    Column("kind", Text, nullable=False),
+    Column("genres", Text),
+    Column("other_names", Text),
+    Column("movielens", Integer),
+    Column("imdb", Text),
+    Column("mal", Integer),
+    Column("wikidata", Text),
+    Column("letterboxd", Text),
+    Column("runtime", Integer),
+    Column("episodes", Integer),
+    Column("directors", Text),
+    Column("cast", Text),
+    Column("adult", Boolean, nullable=False),
+    Column("public_count", Integer, nullable=False),
+    Column("public_stars", Float),
+    Column("picture", Text),
+    Column("series", Text),
+    Column("series_position", Float),
+    member_column("owner_id", nullable=True),
+    Column("sitelinks", Integer, nullable=False),
+    Column("revision", Integer),  # none while the title is private
+    Index(None, "owner_id"),
+    Index(None, "revision"),
+)
+
+# One row. Updating it also makes writers of titles take turns on PostgreSQL.
+counters = Table(
+    "title_counters",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("revision", Integer, nullable=False),
+    Column("last_title", Integer, nullable=False),
+)
+
+_FIELDS = [column for column in titles.columns if column.name != "revision"]
+_REVISION = select(counters.c.revision)
+
+
+async def revision(connection: Connection) -> int:
+    """Give the number of the latest change to confirmed titles."""
+    return await connection.scalar(_REVISION) or 0
+
+
+async def next_revision(connection: Connection) -> int:
+    """Begin a change to confirmed titles and give its number."""
+    return await _advance(connection, counters.c.revision, 1)
+
+
+async def _advance(connection: Connection, counter: Column[int], step: int) -> int:
+    await connection.execute(
+        upsert(connection, counters), {"id": 1, "revision": 0, "last_title": 0}
+    )
+    advanced = update(counters).values({counter: counter + step}).returning(counter)
+    return (await connection.execute(advanced)).scalar_one()
+
+
+async def save(
+    connection: Connection, changed: Sequence[Title], revision: int | None = None
+) -> list[Title]:
+    """Store titles and return them, the `UNSAVED` ones with new ids.
+
+    Confirmed titles need a `revision` from `next_revision`.
+    """
+    if not changed:
+        return []
+    new = sum(title.id == UNSAVED for title in changed)
+    last = await _advance(connection, counters.c.last_title, new)
+    ids = iter(range(last - new + 1, last + 1))
+    saved = [replace(title, id=next(ids)) if title.id == UNSAVED else title for title in changed]
+    statement = upsert(connection, titles, replace=titles.columns.keys()[1:])
+    await connection.execute(statement, [_to_row(title, revision) for title in saved])
+    return saved
+
+
+async def changed_since(connection: Connection, revision: int) -> Sequence[Any]:
+    """Fetch the confirmed titles changed after a revision, as rows for `from_rows`."""
+    return await _rows(connection, titles.c.revision > revision)
+
+
+async def by_ids(connection: Connection, ids: Collection[int]) -> list[Title]:
+    """Fetch the titles with these ids, private ones too."""
+    wanted = list(ids)
+    found: list[Title] = []
+    for start in range(0, len(wanted), _IDS_PER_QUERY):
+        among = titles.c.id.in_(wanted[start : start + _IDS_PER_QUERY])
+        found += from_rows(await _rows(connection, among))
+    return found
+
+
+async def private(connection: Connection, owner_id: int | None = None) -> Sequence[Any]:
+    """Fetch one member's private titles, or everyone's, as rows for `from_rows`."""
+    owner = titles.c.owner_id
+    return await _rows(connection, owner.is_not(None) if owner_id is None else owner == owner_id)
+
+
+async def private_stamp(connection: Connection, owner_id: int) -> tuple[int, int | None]:
+    """Give a value that changes whenever a member's private titles do, their count first."""
+    stamp = select(func.count(), func.max(titles.c.id)).where(titles.c.owner_id == owner_id)
+    count, last = (await connection.execute(stamp)).one()
+    return count, last
+
+
+async def _rows(connection: Connection, condition: ColumnElement[bool]) -> Sequence[Any]:
+    return (await connection.execute(select(*_FIELDS).where(condition))).all()
+
+
+def from_rows(rows: Iterable[Any]) -> list[Title]:
+    """Turn fetched rows into titles. It is apart from fetching so that it can run in a thread."""
+    kinds = {kind.value: kind for kind in Kind}
+    genres = cache(_split)
+    return [
+        Title(
+            *row[:3],
+            kinds[row[3]],
+            genres(row[4]),
+            _split(row[5]),
+            OutsideIds._make(row[6:11]),
+            row[11],
+            row[12],
+            _split(row[13]),
+            _split(row[14]),
+            *row[15:],
+        )  # type: ignore[call-arg]
+        for row in map(tuple, rows)
+    ]
+
+
+def _split(joined: str | None) -> tuple[str, ...]:
+    return tuple(joined.split(_SEPARATOR)) if joined else ()
+
+
+def _to_row(title: Title, revision: int | None) -> dict[str, Any]:
+    row = {field: getattr(title, field) for field in Title.__slots__ if field != "ids"}
+    for field in ("genres", "other_names", "directors", "cast"):
+        row[field] = _SEPARATOR.join(row[field]) or None
+    return row | title.ids._asdict() | {"kind": title.kind.value, "revision": revision}
