@@ -1,0 +1,74 @@
+"""Content-based filtering: the similarity-weighted mean of a rater's own ratings.
+
+    rating = sum(cosine(title, rated) * rating) / sum(cosine(title, rated))
+
+The cosine is a dot product of unit feature vectors, so both sums go through one profile vector
+and no titles-by-titles matrix is built. Memory: the titles' features.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from engine.arrays import Floats, Ints, Sparse, cells, per_cell, ratio, top, with_values
+from engine.catalogue import FACETS, Catalogue
+from engine.dataset import Dataset, Query
+from engine.diversity import mmr
+from engine.models.base import Scorer
+
+_MMR_POOL = 500
+
+
+@dataclass(frozen=True, eq=False)
+class CBF(Scorer):
+    """`vectors` is (titles, features) with unit rows. With `diversity`, lists go through MMR."""
+
+    vectors: Sparse
+    diversity: float = 0.0
+
+    @classmethod
+    def fit(cls, data: Dataset, diversity: float = 0.0) -> Self:
+        """Describe titles by their genres alone."""
+        return cls(content_vectors(data.catalogue, {"genre": 1.0}), diversity)
+
+    def profile(self, titles: Ints, weights: Floats) -> Floats:
+        """Sum the titles' vectors with weights, giving (features,)."""
+        rated = cells(self.vectors, titles)
+        return rated.by_column(rated.values * rated.spread(weights), self.vectors.shape[1])
+
+    def similarity(self, titles: Ints, others: Ints) -> Floats:
+        """Return the (titles, others) cosines."""
+        return (self.vectors[titles] @ self.vectors[others].T).toarray()
+
+    def stars(self, query: Query, titles: Ints) -> Floats:
+        """Average the history's ratings by likeness to each title."""
+        total = self.vectors @ self.profile(query.titles, query.ratings)
+        support = self.vectors @ self.profile(query.titles, np.ones(len(query.titles)))
+        return ratio(total[titles], support[titles], np.nan)
+
+    def rank(self, query: Query, titles: Ints, n: int) -> tuple[Ints, Floats]:
+        """Rank by predicted rating, then diversify if asked to."""
+        if not self.diversity:
+            return super().rank(query, titles, n)
+        stars = self.stars(query, titles)
+        pool = top(stars, max(n, _MMR_POOL))
+        relevance = np.nan_to_num(stars[pool], nan=-1e6)
+        similarity = self.similarity(titles[pool], titles[pool])
+        chosen = pool[mmr(relevance, similarity, n, self.diversity)]
+        return titles[chosen], stars[chosen]
+
+
+def content_vectors(
+    catalogue: Catalogue, weights: Mapping[str, float], rarity: float = 0.0
+) -> Sparse:
+    """Weigh features by facet and by inverse frequency to the power `rarity`; make unit rows."""
+    features = catalogue.features
+    scale = np.array([weights.get(facet, 0.0) for facet in FACETS])[catalogue.facets]
+    scale *= np.log1p(len(catalogue) / np.maximum(features.sum(axis=0), 1)) ** rarity
+    values = scale[features.indices]
+    lengths = np.sqrt(with_values(features, values**2).sum(axis=1))
+    vectors = with_values(features, ratio(values, per_cell(features, lengths))).copy()
+    vectors.eliminate_zeros()
+    return vectors
