@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from data.errors import RefusalError
 
 
 class Settings(BaseSettings):
@@ -34,6 +36,11 @@ class Settings(BaseSettings):
         description="The corpus that `matinee run` installs: a name, a path, `none`, or `auto` "
         "for MovieLens latest-small and then 32M if the machine has room.",
     )
+    operators: tuple[int, ...] = Field(
+        (),
+        description="Discord user ids that may run `/admin refit`, such as `[1234]`. By default, "
+        "the application's owner or team.",
+    )
     refit_minutes: float = Field(
         30, gt=0, description="How often the model is refitted, if anything changed."
     )
@@ -56,3 +63,14 @@ class Settings(BaseSettings):
     def models_folder(self) -> Path:
         """Where fitted models are."""
         return self.home / "models"
+
+
+def read_settings() -> Settings:
+    """Read the settings for the command line, where a wrong one deserves a line, not a traceback."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise RefusalError(f"MATINEE_{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+    except SettingsError as error:
+        raise RefusalError(f"A MATINEE_ setting is malformed: {error}.") from None

@@ -1,1 +1,1 @@
-"""Slash commands and their components, one cog per feature."""
+"""Slash commands and their components, one module per feature. `bot.app` finds them."""

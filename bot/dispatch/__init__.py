@@ -1,0 +1,1 @@
+"""How an interaction reaches its handler, and how the reply gets back."""

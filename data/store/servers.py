@@ -1,0 +1,80 @@
+"""Each server's settings, and which members use Matinee there."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import BigInteger, Boolean, Column, String, Table, false, select
+
+from data.store.database import Connection, upsert
+from data.store.schema import Moment, member_column, metadata, server_column
+
+servers = Table(
+    "servers",
+    metadata,
+    server_column(primary_key=True),
+    Column("time_zone", String, nullable=False, server_default="UTC"),
+    Column("night_channel_id", BigInteger),
+    Column("report_channel_id", BigInteger),
+    Column("host_role_id", BigInteger),
+    Column("adult_titles", Boolean, nullable=False, server_default=false()),
+    Column("removed_at", Moment),
+)
+
+# Discord lists a server's members only under a privileged intent, so they are noted as they act.
+memberships = Table(
+    "memberships",
+    metadata,
+    server_column(primary_key=True),
+    member_column(primary_key=True, index=True),
+    Column("sharing", Boolean),  # NULL until it has been offered
+)
+
+
+@dataclass(frozen=True)
+class ServerSettings:
+    """What a server's admins have chosen."""
+
+    server_id: int
+    time_zone: str = "UTC"
+    night_channel_id: int | None = None
+    report_channel_id: int | None = None
+    host_role_id: int | None = None  # None lets anyone host
+    adult_titles: bool = False
+    removed_at: datetime | None = None  # when the bot was removed from the server
+
+
+async def settings_of(connection: Connection, server_id: int) -> ServerSettings:
+    """Read a server's settings, which are the defaults until one is changed."""
+    found = await connection.execute(select(servers).where(servers.c.server_id == server_id))
+    row = found.first()
+    return ServerSettings(server_id) if row is None else ServerSettings(*row)
+
+
+async def change_settings(connection: Connection, server_id: int, **changes: Any) -> None:
+    """Set some of a server's settings."""
+    await connection.execute(
+        upsert(connection, servers, changes), {"server_id": server_id, **changes}
+    )
+
+
+async def note_member(connection: Connection, server_id: int | None, member_id: int) -> None:
+    """Record that a member uses Matinee in a server, if they are in one."""
+    if server_id is not None:
+        await connection.execute(
+            upsert(connection, memberships), {"server_id": server_id, "member_id": member_id}
+        )
+
+
+async def set_sharing(connection: Connection, server_id: int, member_id: int, on: bool) -> None:
+    """Record whether a member's ratings may be shown in a server."""
+    await connection.execute(
+        upsert(connection, memberships, ["sharing"]),
+        {"server_id": server_id, "member_id": member_id, "sharing": on},
+    )
+
+
+async def members_of(connection: Connection, server_id: int, *, sharing: bool = False) -> list[int]:
+    """List the members noted in a server; with `sharing`, only those who share there."""
+    query = select(memberships.c.member_id).where(memberships.c.server_id == server_id)
+    return list(await connection.scalars(query.where(memberships.c.sharing) if sharing else query))
