@@ -53,6 +53,15 @@ class Dataset:
         """Keep some raters, in the order given."""
         return replace(self, raters=Ids(self.raters.values[rows]), matrix=self.matrix[rows])
 
+    def without(self, rows: Ints) -> Self:
+        """Empty some raters' rows, keeping everyone's position."""
+        keep = np.ones(len(self.raters), bool)
+        keep[rows] = False
+        kept, pointers = self.matrix[np.flatnonzero(keep)], np.zeros_like(self.matrix.indptr)
+        np.cumsum(self.rater_counts * keep, out=pointers[1:])
+        matrix = sparse.csr_array((kept.data, kept.indices, pointers), shape=self.matrix.shape)
+        return replace(self, matrix=matrix)
+
     @cached_property
     def mean(self) -> float:
         """The mean rating, or the middle of the scale when there is none."""

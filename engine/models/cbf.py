@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Sparse, cells, per_cell, ratio, top, with_values
+from engine.arrays import Cells, Floats, Ints, Sparse, cells, per_cell, ratio, top, with_values
 from engine.catalogue import FACETS, Catalogue
 from engine.dataset import Dataset, Query
 from engine.diversity import mmr
@@ -40,7 +40,19 @@ class CBF(Scorer):
 
     def similarity(self, titles: Ints, others: Ints) -> Floats:
         """Return the (titles, others) cosines."""
-        return (self.vectors[titles] @ self.vectors[others].T).toarray()
+        left, right = cells(self.vectors, titles), cells(self.vectors, others)
+        # Only features that both sides have matter, and they are few enough for dense arrays.
+        width = self.vectors.shape[1]
+        shared = np.flatnonzero(left.by_column(None, width) * right.by_column(None, width))
+        slots = np.full(width, len(shared))
+        slots[shared] = np.arange(len(shared))
+
+        def dense(side: Cells) -> Floats:
+            block = np.zeros((len(side.lengths), len(shared) + 1), np.float32)
+            block[side.spread(np.arange(len(block))), slots[side.columns]] = side.values
+            return block[:, :-1]
+
+        return dense(left) @ dense(right).T
 
     def stars(self, query: Query, titles: Ints) -> Floats:
         """Average the history's ratings by likeness to each title."""

@@ -1,0 +1,1 @@
+"""The default method: several parts, a blend for stars and a learned ranker for picks."""
