@@ -19,7 +19,9 @@ _WELL_KNOWN = 200
 class Catalogue:
     """An immutable set of titles. `search` and `matching` find titles in it by name."""
 
-    def __init__(self, titles: Iterable[Title] = (), merged: Mapping[int, int] | None = None):
+    def __init__(
+        self, titles: Iterable[Title] = (), merged: Mapping[int, int] | None = None
+    ) -> None:
         self._titles = {title.id: title for title in titles}
         self.merged: Mapping[int, int] = merged or {}  # a former id to the id it became
         # Anime and films come from corpora of very different sizes, so each has its own yardstick.
@@ -77,6 +79,10 @@ class Catalogue:
             for known, value in zip(self._by_outside_id, ids, strict=True)
             if value in known
         )
+
+    def knows(self, site: int, value: object) -> bool:
+        """Say whether a title has this outside id. `site` is its position in `OutsideIds`."""
+        return value in self._by_outside_id[site]
 
     def named(self, key: str) -> list[Title]:
         """Find the titles with a name that has this key."""

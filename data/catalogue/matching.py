@@ -1,14 +1,19 @@
 """Deciding which title a row from another site means. A wrong match is worse than none."""
 
-from collections.abc import Iterable
+import html
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
 from data.catalogue import names
 from data.catalogue.catalogue import Catalogue
-from data.catalogue.title import UNSAVED, Kind, OutsideIds, Title
+from data.catalogue.likeness import Likeness, likeness
+from data.catalogue.title import NO_IDS, UNSAVED, Kind, OutsideIds, Title
 
 _MOST_CANDIDATES = 5
+_NEAR_NAMES = 12  # names compared in full when none is equal
+_FAR_BETTER_KNOWN = 20  # times the ratings
+_NEIGHBOURS = 30
 
 
 class Mention(NamedTuple):
@@ -16,7 +21,7 @@ class Mention(NamedTuple):
 
     name: str
     year: int | None = None
-    ids: OutsideIds = OutsideIds()
+    ids: OutsideIds = NO_IDS
     kind: Kind | None = None
     other_names: tuple[str, ...] = ()
 
@@ -65,20 +70,154 @@ def match(catalogue: Catalogue, mention: Mention) -> Match:
     """Match by id, then by name and year (one off is allowed), then by a near name."""
     if known := catalogue.identified(mention.ids):
         return Match(Status.MATCHED, known[0])
-    found = namesakes(catalogue, mention)
-    if len(found) == 1:
+    return match_name(catalogue, mention)
+
+
+def match_name(
+    catalogue: Catalogue, mention: Mention, *, near: bool = True, without: Collection[int] = ()
+) -> Match:
+    """Match by name and year alone, leaving out the titles whose ids are in `without`."""
+    spellings = [html.unescape(name) for name in (mention.name, *mention.other_names)]
+    if mention.year is None:
+        spellings[0], year = names.split_year(spellings[0])
+        mention = mention._replace(year=year)
+    spellings = [names.restore_article(name) for name in spellings if name.strip()]
+
+    def possible(titles: Iterable[Title]) -> list[Title]:
+        unique = {title.id: title for title in titles if title.id not in without}
+        return [title for title in unique.values() if _could_be(mention, title)]
+
+    namesakes = possible(title for name in spellings for title in catalogue.named(names.key(name)))
+    if not namesakes and spellings and spellings[0].endswith(")"):
+        spellings = [names.parse_listing(spellings[0]).name]
+        namesakes = possible(catalogue.named(names.key(spellings[0])))
+    found = _among_namesakes(catalogue, mention, spellings, namesakes)
+    if not (near and spellings) or any(_in_time(mention, title) for title in namesakes):
+        return found
+    years = None if mention.year is None else range(mention.year - 1, mention.year + 2)
+    alike = catalogue.resembling(names.standard_name(spellings[0]), _NEAR_NAMES, years)
+    others = possible(title for title in alike if title not in namesakes)
+    nearby = _among_near_names(catalogue, mention, spellings[0], others)
+    return nearby if nearby.title else _unsure([*found.candidates, *nearby.candidates])
+
+
+def _in_time(mention: Mention, title: Title) -> bool:
+    return mention.year is None or title.year is None or abs(title.year - mention.year) <= 1
+
+
+def _could_be(mention: Mention, title: Title) -> bool:
+    """Rule out a title that has another id on the same site, or is another sort of work."""
+    for site in ("imdb", "mal", "wikidata"):  # MovieLens renumbers films, and Letterboxd renames
+        ours, theirs = getattr(mention.ids, site), getattr(title.ids, site)
+        if ours and theirs and ours != theirs:
+            return False
+    if mention.kind is None:
+        return True
+    if mention.kind.is_anime and not (title.kind.is_anime or "Animation" in title.genres):
+        return False
+    if mention.kind.is_series == title.kind.is_series:
+        return True
+    # MovieLens lists short series among its films.
+    in_movielens = title.ids.movielens or mention.ids.movielens
+    return bool(in_movielens and title.year and title.year == mention.year)
+
+
+def _among_namesakes(
+    catalogue: Catalogue, mention: Mention, spellings: list[str], namesakes: list[Title]
+) -> Match:
+    if not namesakes:
+        return Match(Status.NEW)
+    if mention.year is None:
+        return Match(Status.MATCHED, namesakes[0]) if len(namesakes) == 1 else _unsure(namesakes)
+    year = mention.year
+    ranked = [
+        (rank, title)
+        for title in namesakes
+        if (rank := _rank(catalogue, year, _spelling(spellings, title), title)) is not None
+    ]
+    if not ranked:
+        return _unsure([t for t in namesakes if t.year is None or abs(t.year - year) <= 2])
+    best = min(rank for rank, _ in ranked)
+    first, *equals = _by_fame(title for rank, title in ranked if rank == best)
+    others = [title for rank, title in ranked if rank > best]
+    if all(_overshadows(first, title) for title in equals) and not any(
+        _overshadows(title, first) and _spelling(spellings, title) <= _spelling(spellings, first)
+        for title in others
+    ):
+        return Match(Status.MATCHED, first)
+    return _unsure([first, *equals, *others])
+
+
+def _spelling(spellings: list[str], title: Title) -> int:
+    """Grade how closely a namesake is spelled: 0 to the letter, 3 if an article was added."""
+    if any(name.casefold() == title.name.casefold() for name in spellings):
+        return 0
+    ours, theirs = ({*map(names.plain, each)} for each in (spellings, title.names))
+    if ours & theirs:
+        return 1
+    articles = (
+        {name.startswith(("the ", "a ", "an ")) for name in each} for each in (ours, theirs)
+    )
+    return 2 if set.intersection(*articles) else 3
+
+
+def _rank(catalogue: Catalogue, year: int, spelling: int, title: Title) -> tuple[int, int] | None:
+    """Order namesakes by the evidence for them, lowest first. None is too little to match on."""
+    if title.year is None:
+        return (1, spelling) if spelling <= 1 and _listed_around(catalogue, title, year) else None
+    gap = abs(title.year - year)
+    if spelling < 3:
+        return (gap, spelling) if gap <= 1 else None
+    # "Frozen" and "The Frozen" are different films; longer names seldom are.
+    return (2, gap) if gap <= min(1, names.standard_name(title.name).count(" ")) else None
+
+
+def _listed_around(catalogue: Catalogue, title: Title, year: int) -> bool:
+    """Date a MovieLens title that has no year by the newest of those listed just before it."""
+    before = map(catalogue.get, range(title.id - _NEIGHBOURS, title.id))
+    newest = max((other.year or 0 for other in before if other and other.ids.movielens), default=0)
+    return bool(title.ids.movielens) and abs(newest - year) <= 3
+
+
+def _overshadows(title: Title, other: Title) -> bool:
+    """Say whether nearly everyone who names one of these two namesakes means the first."""
+    return (
+        title.public_count >= _FAR_BETTER_KNOWN * max(other.public_count, 1)
+        and title.sitelinks >= other.sitelinks
+    )
+
+
+def _among_near_names(
+    catalogue: Catalogue, mention: Mention, name: str, titles: list[Title]
+) -> Match:
+    graded = [(max(likeness(name, other) for other in title.names), title) for title in titles]
+    best = max((grade for grade, _ in graded), default=Likeness.NONE)
+    found = [title for grade, title in graded if grade == best != Likeness.NONE]
+    same_year = [title for title in found if mention.year and title.year == mention.year]
+    if len(found) == len(same_year) == 1 and (
+        best is Likeness.SAME
+        or (best is Likeness.SHORTENED and _stands_alone(catalogue, name, found[0]))
+    ):
         return Match(Status.MATCHED, found[0])
-    if found:
-        return Match(Status.UNSURE, None, tuple(found[:_MOST_CANDIDATES]))
-    return Match(Status.NEW)
+    return _unsure(same_year if best is Likeness.POSSIBLE and mention.year else found)
 
 
-def namesakes(catalogue: Catalogue, mention: Mention) -> list[Title]:
-    """List the titles that have the mention's name and fit its year equally well."""
-    found = {
-        title.id: title
-        for name in (mention.name, *mention.other_names)
-        for title in catalogue.named(names.key(name))
-        if mention.year is None or (title.year and abs(title.year - mention.year) <= 1)
-    }
-    return [title for title in found.values() if title.year == mention.year] or [*found.values()]
+def _stands_alone(catalogue: Catalogue, name: str, title: Title) -> bool:
+    """Say whether a subtitle is just a subtitle, and not the mark of a spin-off or a featurette."""
+    ours, theirs = names.standard_name(name), names.standard_name(title.name)
+    if len(ours) < len(theirs) and "Documentary" in title.genres:
+        return False
+    stem = min(ours, theirs, key=len)
+    return not any(
+        other is not title and f"{names.standard_name(other.name)} ".startswith(f"{stem} ")
+        for other in catalogue.resembling(stem, _NEAR_NAMES)
+    )
+
+
+def _by_fame(titles: Iterable[Title]) -> list[Title]:
+    return sorted(titles, key=lambda title: (-title.public_count, -title.sitelinks))
+
+
+def _unsure(titles: list[Title]) -> Match:
+    candidates = tuple(_by_fame(titles)[:_MOST_CANDIDATES])
+    return Match(Status.UNSURE if candidates else Status.NEW, None, candidates)

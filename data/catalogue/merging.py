@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from data.catalogue import names
 from data.catalogue.catalogue import Catalogue
-from data.catalogue.matching import Mention, namesakes
-from data.catalogue.title import UNSAVED, OutsideIds, Title
+from data.catalogue.matching import Mention, match_name
+from data.catalogue.title import UNSAVED, Kind, OutsideIds, Title
 
+_IDS_CHECKED = 1000
 _FACTS = ("year", "runtime", "episodes", "directors", "cast", "picture", "series")
 
 
@@ -18,41 +19,77 @@ def fit_in(catalogue: Catalogue, incoming: Sequence[Title], *, overrule: bool) -
     names and facts replace the stored ones; otherwise they only fill gaps.
     """
     by_id = [next(iter(catalogue.identified(title.ids)), None) for title in incoming]
-    # The source lists these under ids of their own, so no other title of its is one of them.
+    # The source lists these under ids of their own, so none of its other titles is one of them.
     claimed = {title.id for title in by_id if title}
-    stored: dict[object, Title] = {}
-    owners: dict[object, object] = {}
-    places: list[object] = []
-    for title, known in zip(incoming, by_id, strict=True):
+    planned: dict[object, Title] = {}  # by place: a stored title's id, or a new one's identity
+    holders: dict[tuple[int, object], object] = {}  # each outside id's place
+    places = []
+    for title, identified in zip(incoming, by_id, strict=True):
         marks = [mark for mark in enumerate(title.ids) if mark[1]]
-        known = known or _by_name(catalogue, title, claimed)
+        known = identified or _by_name(catalogue, title, claimed, near=overrule or not marks)
         if known and marks:
             claimed.add(known.id)
-        unknown = next((owners[mark] for mark in marks if mark in owners), None)
-        place = known.id if known else unknown or (title.name, title.year, title.ids)
-        if earlier := stored.get(place, known):
-            free = (
-                value
-                if _is_free(catalogue, source, value) and (source, value) not in owners
-                else None
-                for source, value in enumerate(title.ids)
+        held = next((holders[mark] for mark in marks if mark in holders), None)
+        place = known.id if known else held or (title.name, title.year, title.ids)
+        if earlier := planned.get(place, known):
+            free = OutsideIds._make(
+                None if (site, value) in holders or catalogue.knows(site, value) else value
+                for site, value in enumerate(title.ids)
             )
-            stored[place] = combine(earlier, replace(title, ids=OutsideIds(*free)), overrule)  # type: ignore[arg-type]
+            planned[place] = combine(earlier, replace(title, ids=free), overrule)
         else:
-            stored[place] = replace(title, id=UNSAVED)
-        owners.update((mark, place) for mark in marks if mark not in owners)
+            planned[place] = replace(title, id=UNSAVED)
+        for mark in marks:
+            holders.setdefault(mark, place)
         places.append(place)
-    return [stored[place] for place in places]
+    return [planned[place] for place in places]
 
 
-def _is_free(catalogue: Catalogue, source: int, value: object) -> bool:
-    ids = OutsideIds(**{OutsideIds._fields[source]: value})  # type: ignore[arg-type]
-    return value is not None and not catalogue.identified(ids)
+def _by_name(catalogue: Catalogue, title: Title, claimed: set[int], *, near: bool) -> Title | None:
+    namesakes = [
+        other
+        for key in {*map(names.key, title.names if catalogue else ())}
+        for other in catalogue.named(key)
+        if other.id not in claimed
+    ]
+    if not (namesakes or near):
+        return None
+    listed = any(title.ids)
+    for other in namesakes:
+        if not listed and (other.name, other.year) == (title.name, title.year):
+            return other
+    if title.year or not listed:
+        found = match_name(catalogue, Mention.of(title), near=near, without=claimed).title
+        if found:
+            return found
+    twins = {o.id: o for o in namesakes if _anime_twin(title, o) or _anime_twin(o, title)}
+    return next(iter(twins.values())) if len(twins) == 1 else None
 
 
-def _by_name(catalogue: Catalogue, title: Title, claimed: set[int]) -> Title | None:
-    found = [other for other in namesakes(catalogue, Mention.of(title)) if other.id not in claimed]
-    return found[0] if len(found) == 1 else None
+def _anime_twin(anime: Title, film: Title) -> bool:
+    """Say whether an undated anime film and an animated film of the same name are one.
+
+    The anime set has no years, so the name must be too particular to be a coincidence: an original
+    name, or one of several words.
+    """
+    key = names.key(anime.name)
+    return (
+        anime.kind is Kind.ANIME_FILM
+        and anime.year is None
+        and film.kind is Kind.FILM
+        and "Animation" in film.genres
+        and (key in map(names.key, film.other_names) or " " in names.standard_name(anime.name))
+    )
+
+
+def ids_disagree(catalogue: Catalogue, incoming: Sequence[Title]) -> bool:
+    """Say whether a source's MovieLens ids mostly point to other films than it says."""
+    same = [
+        names.key(title.name) in map(names.key, known.names)
+        for title in incoming[:: len(incoming) // _IDS_CHECKED + 1]
+        for known in catalogue.identified(OutsideIds(title.ids.movielens))
+    ]
+    return sum(same) < len(same) / 2
 
 
 def combine(stored: Title, incoming: Title, overrule: bool) -> Title:
@@ -66,7 +103,7 @@ def combine(stored: Title, incoming: Title, overrule: bool) -> Title:
         other_names=tuple(name for name in others if spellings[names.plain(name)] == name),
         kind=second.kind if second.kind.is_anime and not first.kind.is_anime else first.kind,
         genres=stored.genres or incoming.genres,
-        ids=OutsideIds(*(old or new for old, new in zip(stored.ids, incoming.ids, strict=True))),  # type: ignore[arg-type]
+        ids=OutsideIds._make(old or new for old, new in zip(stored.ids, incoming.ids, strict=True)),
         adult=stored.adult or incoming.adult,
         sitelinks=incoming.sitelinks or stored.sitelinks,
         series_position=(first if first.series else second).series_position,

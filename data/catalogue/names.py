@@ -79,6 +79,8 @@ def parse_listing(text: str, *, bracketed_names: bool = True) -> Listing:
     name, year = split_year(tidy(html.unescape(text)))
     others: list[str] = []
     while bracketed_names and name.endswith(")") and (found := _LAST_BRACKET.search(name)):
+        if name[: found.start()].lower().endswith((" or", ":")):
+            break  # "Birdman: Or (The Unexpected Virtue of Ignorance)" is one name
         others.insert(0, restore_article(_ALSO_KNOWN_AS.sub("", found[1].strip())))
         name = name[: found.start()]
     return Listing(restore_article(name), year, tuple(others))
@@ -119,8 +121,3 @@ def standard_name(name: str) -> str:
 def key(name: str) -> str:
     """Give the form in which two spellings of one name are equal."""
     return standard_name(name).replace(" ", "")
-
-
-def numbers(standard_form: str) -> list[str]:
-    """List the numbers in a name, which tell a sequel from a typo."""
-    return [word for word in standard_form.split() if word.isdigit()]

@@ -39,6 +39,9 @@ class OutsideIds(NamedTuple):
     letterboxd: str | None = None
 
 
+NO_IDS = OutsideIds()
+
+
 def imdb_id(number: int) -> str:
     """Spell an IMDb id from its number: 133093 is "tt0133093"."""
     return f"tt{number:07d}"
@@ -54,7 +57,7 @@ class Title:
     kind: Kind = Kind.FILM
     genres: tuple[str, ...] = ()
     other_names: tuple[str, ...] = ()
-    ids: OutsideIds = OutsideIds()
+    ids: OutsideIds = NO_IDS
     runtime: int | None = None  # minutes
     episodes: int | None = None
     directors: tuple[str, ...] = ()

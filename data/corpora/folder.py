@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from filelock import FileLock
 
 from data.corpora.rating_set import RatingSet, last_of_each_pair
 from data.errors import RefusalError
@@ -142,14 +143,18 @@ def delete(folder: Path, name: str) -> None:
 
 def _write_whole(path: Path, arrays: dict[str, Any]) -> None:
     partial = path.with_suffix(".partial")
-    try:
-        with partial.open("wb") as file:
-            np.savez(file, **arrays)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(path.with_name(".writing.lock")):
+        try:
+            with partial.open("wb") as file:
+                np.savez(file, **arrays)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        except OSError as error:
+            raise RefusalError(f"{path} could not be written: {error.strerror}.") from error
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 def _path(folder: Path, name: str) -> Path:
@@ -173,5 +178,5 @@ def _describe(path: Path) -> Corpus:
 
 def _unreadable(path: Path, reason: str) -> RefusalError:
     return RefusalError(
-        f"The corpus {path.stem} {reason}. Run `matinee corpus remove {path.stem}` and add it again."
+        f"The corpus {path.stem} {reason}. Run `matinee corpus remove {path.stem}`, then re-add it."
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ LOWEST_STARS, HIGHEST_STARS = 0.5, 5.0
 
 @dataclass(frozen=True)
 class RatingSet:
-    """Ratings in their own ids and scale. Each rater rates a title once, and every item is listed."""
+    """Ratings in their own ids and scale. A rater rates a title once, and each item is listed."""
 
     name: str
     ratings: pd.DataFrame  # user, item, rating, and timestamp (seconds) where the set has it
@@ -59,6 +60,40 @@ class RatingSet:
             f"No ratings in {self.name} are left with at least {per_title} per title and "
             f"{per_rater} per rater. Lower the minimum counts."
         )
+
+
+def assemble(
+    name: str,
+    ratings: dict[str, Any],
+    titles: Sequence[Title],
+    scale: tuple[float, float],
+    good: float,
+    **details: Any,
+) -> RatingSet:
+    """Make a rating set from arrays by column, without repeats or ratings of unlisted titles."""
+    listed = {title.id: title for title in titles if title.name}
+    if not listed:
+        raise RefusalError(f"{name} lists no titles.")
+    stray = ratings["rating"][(ratings["rating"] < scale[0]) | (ratings["rating"] > scale[1])]
+    if len(stray):
+        raise RefusalError(
+            f"{name} has a rating of {stray[0]:g}, outside its layout's scale of {scale[0]:g} to "
+            f"{scale[1]:g}."
+        )
+    codes = (
+        column if column.dtype == np.int32 else pd.factorize(column)[0]
+        for column in (ratings["user"], ratings["item"])
+    )
+    keep = last_of_each_pair(*codes)
+    items = pd.Series(ratings["item"], copy=False)
+    keep &= items.isin(np.array([*listed], items.dtype)).to_numpy()
+    if len(keep) and not keep.any():
+        raise RefusalError(f"None of the ratings in {name} is of a title that it lists.")
+    if not keep.all():
+        for column in ratings:
+            ratings[column] = ratings[column][keep]
+    frame = pd.DataFrame(ratings, copy=False)
+    return RatingSet(name, frame, list(listed.values()), scale, good, **details)
 
 
 def last_of_each_pair(users: NDArray[np.integer], items: NDArray[np.integer]) -> NDArray[np.bool_]:

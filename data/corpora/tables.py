@@ -1,0 +1,154 @@
+"""A rating set in one CSV file: a row per rating, or a row per rater with a column per title."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from data.catalogue.names import parse_listing
+from data.catalogue.title import Title
+from data.corpora import columns
+from data.corpora.columns import File, Layout
+from data.corpora.rating_set import RatingSet, assemble
+from data.errors import RefusalError
+from data.sheets import Sheet, column_name
+
+_LONG = ("user", "item", "rating")
+_TOPS = (5, 10, 20, 100)
+_STRAY_SHARE = 0.02  # so few ratings above a usual scale are slips, not a larger scale
+_GOOD = 0.8  # of the top of the scale
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+_MILLISECONDS_FROM = 1e11
+
+
+def read_table(name: str, file: File) -> RatingSet:
+    """Read a long or a wide CSV file, and work out its scale from its ratings."""
+    sheet = columns.head(file)
+    layout = columns.find_layout(sheet, columns.HEADINGS, _LONG) or _unheaded_layout(sheet)
+    table = _long(file, layout) if layout else _wide(Sheet(file.read_bytes(), file.name))
+    table["rating"] = columns.numbers(table["rating"], file.name).astype(np.float32)
+    table = table.dropna(subset="rating")
+    if set(table["rating"][table["rating"] <= 0]) == {-1} and table["rating"].max() > 1:
+        table = table[table["rating"] > 0]  # the usual mark for "watched, not rated"
+    if table.empty:
+        raise RefusalError(f"{file.name} has no ratings.")
+    for column in ("user", "item"):
+        if table[column].isna().any():
+            raise RefusalError(f"{file.name} has a rating with no {column}.")
+    ratings = {"user": _whole(table["user"]), "item": _whole(table["item"])}
+    named = ratings["item"].dtype == object
+    if named:
+        ratings["item"], titles = _titles(table)
+    else:
+        titles = [Title(item, f"Item {item}") for item in np.unique(ratings["item"]).tolist()]
+    ratings["rating"] = table["rating"].to_numpy()
+    if "timestamp" in table and (seconds := _seconds(table["timestamp"])) is not None:
+        ratings["timestamp"] = seconds
+    low, high = _scale(ratings["rating"], file.name)
+    good = _GOOD * high if low >= 0 else low + _GOOD * (high - low)
+    return assemble(name, ratings, titles, (low, high), good, named=named)
+
+
+def _unheaded_layout(sheet: Sheet) -> Layout | None:
+    """Recognise user, item, rating under other headings or none: its raters repeat."""
+    rows = [row for row in sheet.rows() if sum(map(bool, row.cells)) >= len(_LONG)]
+    if not rows or any(any(row.cells[4:]) for row in rows):
+        return None
+    if len({row.cells[0] for row in rows}) == len(rows):
+        return None
+    first = rows[0]
+    skip = first.number - bool(_NUMBER.fullmatch(first.cells[2]))
+    timed = len(first.cells) > 3 and first.cells[3]
+    places = dict(zip((*_LONG, "timestamp") if timed else _LONG, range(4), strict=False))
+    return columns.layout_of(sheet, places, skip)
+
+
+def _long(file: File, layout: Layout) -> pd.DataFrame:
+    table = pd.concat(columns.chunks(file, layout), ignore_index=True)
+    for column in ("user", "item"):
+        if not pd.api.types.is_numeric_dtype(table[column]):
+            table[column] = table[column].astype("str").str.strip()
+    return table
+
+
+def _wide(sheet: Sheet) -> pd.DataFrame:
+    rows = list(sheet.rows())
+    filled = [sum(map(bool, row.cells[1:])) for row in rows]
+    start = filled.index(max(filled)) if rows else 0
+    if max(filled, default=0) < 2:
+        raise _unknown(sheet)
+    headings, body = rows[start].cells[1:], rows[start + 1 :]
+    if any(column_name(cell) in columns.HEADINGS["rating"] for cell in headings):
+        raise _unknown(sheet)
+    _refuse_repeats(sheet, "column", filter(None, headings))
+    _refuse_repeats(sheet, "row", (row.cells[0] for row in body if row.cells[0]))
+    cells = [
+        (row.cells[0] or None, title or None, cell)
+        for row in body
+        for title, cell in zip([*headings, *[""] * len(row.cells)], row.cells[1:], strict=False)
+    ]
+    return pd.DataFrame(cells, columns=list(_LONG))
+
+
+def _unknown(sheet: Sheet) -> RefusalError:
+    return RefusalError(
+        f"{sheet.name} is not a rating set. It needs the columns user, item and rating, or a row "
+        "for each rater and a column for each title."
+    )
+
+
+def _refuse_repeats(sheet: Sheet, direction: str, labels: Iterable[str]) -> None:
+    listed = pd.Index(list(labels))
+    if listed.has_duplicates:
+        repeated = listed[listed.duplicated()][0]
+        raise RefusalError(f'{sheet.name} has more than one {direction} for "{repeated[:60]}".')
+
+
+def _whole(cells: pd.Series) -> np.ndarray:
+    """Give a column as integers if that is what it holds, and otherwise as text."""
+    if pd.api.types.is_numeric_dtype(cells) and ((cells % 1 == 0) & (cells.abs() < 2**53)).all():
+        return cells.to_numpy(np.int64)
+    return cells.astype(str).to_numpy(object)
+
+
+def _titles(table: pd.DataFrame) -> tuple[np.ndarray, list[Title]]:
+    """Give each differently named title a number, from 1."""
+    labels = table["item"].astype(str)
+    if "year" in table:
+        years = pd.to_numeric(table["year"], errors="coerce")
+        labels = labels.where(years.isna(), labels + years.map(" ({:.0f})".format))
+    codes, spellings = pd.factorize(labels)
+    titles: dict[object, Title] = {}
+    items = []
+    for name, year, others in map(parse_listing, spellings):
+        title = Title(len(titles) + 1, name, year, other_names=others)
+        items.append(titles.setdefault((name.casefold(), year, others), title).id)
+    return np.array(items, np.int32)[codes], list(titles.values())
+
+
+def _seconds(cells: pd.Series) -> np.ndarray | None:
+    """Read Unix times or ISO dates. Others, such as 01/02/2024, could be either way round."""
+    if pd.api.types.is_numeric_dtype(cells):
+        seconds = cells // 1000 if cells.max() > _MILLISECONDS_FROM else cells
+    else:
+        moments = pd.to_datetime(cells.str.strip(), format="ISO8601", errors="coerce", utc=True)
+        seconds = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    return seconds.to_numpy().astype(np.uint32) if seconds.between(0, 2**32 - 1).all() else None
+
+
+def _scale(ratings: np.ndarray, file_name: str) -> tuple[float, float]:
+    lowest, highest = float(ratings.min()), float(ratings.max())
+    if lowest < 0:
+        reach = float(np.ceil(max(-lowest, highest)))
+        return -reach, reach
+    for top in _TOPS:
+        above = ratings > top
+        if not above.any():
+            return (0 if lowest < 0.5 else 0.5 if (ratings % 1).any() else 1), top
+        if above.sum() <= max(_STRAY_SHARE * len(ratings), len(ratings) >= 20) or top == _TOPS[-1]:
+            break
+    raise RefusalError(
+        f"{file_name} has a rating of {highest:g}, above the scale of up to {top} that the others "
+        "are on. Correct it or take it out."
+    )
