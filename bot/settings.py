@@ -48,6 +48,10 @@ class Settings(BaseSettings):
     wikidata_url: str = Field(
         "https://query.wikidata.org/sparql", description="The SPARQL service to ask."
     )
+    wikipedia_url: str = Field(
+        "https://en.wikipedia.org/w/api.php",
+        description="Where the pictures of Wikipedia articles are looked up.",
+    )
 
     @property
     def database_file(self) -> Path:

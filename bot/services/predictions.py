@@ -16,7 +16,7 @@ class Prediction:
     low: float
     high: float
     chance_of_love: float
-    thin: bool  # whether there is little to go on
+    thin: str  # what has too few ratings to go on: "history", "title", "both" or ""
     ratings_used: int
     given: float | None  # the member's own rating, which the prediction does not see
 
@@ -26,7 +26,7 @@ def history_without(taste: Taste, title: Title) -> dict[int, float]:
     return {title_id: stars for title_id, stars in taste.ratings.items() if title_id != title.id}
 
 
-def predict(model: engine.Model, taste: Taste, title: Title) -> Prediction:
+def predict(model: engine.Hybrid, taste: Taste, title: Title) -> Prediction:
     """Predict from the member's other ratings. Call it through `Core.compute`."""
     history = history_without(taste, title)
     row = next(model.predict(history, [title.id], **taste.signals).itertuples())
@@ -36,7 +36,7 @@ def predict(model: engine.Model, taste: Taste, title: Title) -> Prediction:
         float(row.low),
         float(row.high),
         float(row.p_like),
-        bool(row.thin),
+        row.thin,
         len(history),
         taste.ratings.get(title.id),
     )
