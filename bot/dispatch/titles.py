@@ -41,5 +41,5 @@ async def with_title(
     library = interaction.client.core.library
     found = await library.resolve((await caller_of(interaction)).viewer, text)
     if found.sure:
-        return await perform(interaction, action, [found.titles[0], *args])
-    return view.which_title(text, found.titles, action, args)
+        return await perform(interaction, action, [found[0], *args])
+    return view.which_title(text, found, action, args)

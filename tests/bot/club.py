@@ -53,7 +53,7 @@ class Club:
         raise AssertionError(f"no option has {label!r} among {options(shown)}")
 
     async def title(self, text):
-        return (await self.core.library.resolve(Viewer(0, adult=True), text)).titles[0]
+        return (await self.core.library.resolve(Viewer(0, adult=True), text))[0]
 
     async def give(self, member, stars_by_name):
         """Store ratings directly, which is quicker than /rate."""
