@@ -15,6 +15,7 @@ import bot.commands
 from bot.dispatch.actions import route
 from bot.dispatch.handling import Interaction, report
 from bot.dispatch.jobs import start_jobs
+from bot.dispatch.roll import Roll
 from bot.services.core import Core
 from bot.settings import Settings
 from data.errors import RefusalError
@@ -63,6 +64,7 @@ class Matinee(commands.AutoShardedBot):
         )
         # Looked up on each call, because simcord replaces `utcnow` to move time.
         self.core = Core(settings, lambda: discord.utils.utcnow())
+        self.roll = Roll(self.core.clock)
         self._jobs: list[tasks.Loop[Any]] = []
         for command in _top_level_commands():
             self.tree.add_command(command)

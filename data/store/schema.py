@@ -38,9 +38,15 @@ class Moment(TypeDecorator[datetime]):
         return None if value is None else _EPOCH + int(value) * _MILLISECOND
 
 
-def member_column(name: str = "member_id", **options: Any) -> Column[int]:
-    """Make a column of Discord user ids."""
-    return _marked("member", name, BigInteger, **options)
+def member_column(name: str = "member_id", *, owns: bool = False, **options: Any) -> Column[int]:
+    """Make a column of Discord user ids.
+
+    Erasing a member deletes their rows. A nullable column is emptied instead, so that the row
+    outlives them, unless the member `owns` the row.
+    """
+    column = _marked("member", name, BigInteger, **options)
+    column.info["owns"] = owns
+    return column
 
 
 def server_column(name: str = "server_id", **options: Any) -> Column[int]:

@@ -1,10 +1,11 @@
 """Each server's settings, and which members use Matinee there."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, String, Table, false, select
+from sqlalchemy import BigInteger, Boolean, Column, String, Table, delete, false, select
 
 from data.store.database import Connection, upsert
 from data.store.schema import Moment, member_column, metadata, server_column
@@ -78,3 +79,30 @@ async def members_of(connection: Connection, server_id: int, *, sharing: bool = 
     """List the members noted in a server; with `sharing`, only those who share there."""
     query = select(memberships.c.member_id).where(memberships.c.server_id == server_id)
     return list(await connection.scalars(query.where(memberships.c.sharing) if sharing else query))
+
+
+async def sharing_of(connection: Connection, member_id: int) -> dict[int, bool | None]:
+    """Say whether a member shares in each server they are noted in; None is not yet offered."""
+    query = select(memberships.c.server_id, memberships.c.sharing)
+    rows = await connection.execute(query.where(memberships.c.member_id == member_id))
+    return dict(rows.tuples().all())
+
+
+async def drop_members(connection: Connection, server_id: int, member_ids: Collection[int]) -> None:
+    """Record that members have left a server. If they return, their sharing there is off."""
+    await connection.execute(
+        delete(memberships).where(
+            memberships.c.server_id == server_id, memberships.c.member_id.in_(member_ids)
+        )
+    )
+
+
+async def note_offer(connection: Connection, server_id: int, member_id: int) -> bool:
+    """Record that sharing has been offered, and say whether this was the first time."""
+    await note_member(connection, server_id, member_id)
+    unasked = memberships.update().where(
+        memberships.c.server_id == server_id,
+        memberships.c.member_id == member_id,
+        memberships.c.sharing.is_(None),
+    )
+    return (await connection.execute(unasked.values(sharing=False))).rowcount == 1

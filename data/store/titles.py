@@ -54,7 +54,7 @@ titles = Table(
     Column("picture", Text),
     Column("series", Text),
     Column("series_position", Float),
-    member_column("owner_id", nullable=True),
+    member_column("owner_id", nullable=True, owns=True),
     Column("sitelinks", Integer, nullable=False),
     Column("revision", Integer),  # none while the title is private
     Index(None, "owner_id"),
