@@ -70,11 +70,15 @@ async def core(settings):
 
 @pytest.fixture
 async def club(settings):
-    async with simcord.run(create_bot(settings), settle_timeout=120) as env:
-        club = Club(env)
-        await env.settle()
-        yield club
+    # Not simcord.run: pytest-asyncio would leave it in another context than it entered.
+    env = simcord.Env(create_bot(settings), settle_timeout=120)
+    await env.start()
+    club = Club(env)
+    await env.settle()
+    yield club
+    await env.shutdown()
     await club.core.close()
+    env.raise_errors()
     for request in env.http_requests:
         payloads.check(request)
     assert all(interaction.responded for interaction in env.backend.interactions.values())
