@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from data.catalogue import names
 
-_COUNTER = r"(?:part|pt\.?|vol\.?|volume|chapter|episode|season|movie|film)"
-_ROMAN = r"(?-i:X{0,1}(?:IX|IV|VI{0,3}|I{1,3})|X)"
+_COUNTER = r"(?:part|pt\.?|vol\.?|volume|chapter|episode|season)"
+_ROMAN = r"(?-i:X?(?:IX|IV|VI{0,3}|I{1,3})|X)"
 _WORDS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen"
 _ORDINALS = r"\d(?:st|nd|rd|th)|first|second|third|fourth|fifth"
 _NUMBER = re.compile(
