@@ -126,6 +126,18 @@ async def all_ratings(connection: Connection) -> pd.DataFrame:
     return pd.DataFrame(rows.all(), columns=list(types)).astype(types)
 
 
+async def dated_ratings(connection: Connection, server_id: int | None) -> pd.DataFrame:
+    """Read one server's members' ratings, or everyone's, as [user, item, rating, timestamp]."""
+    query = select(ratings.c.member_id, ratings.c.title_id, ratings.c.stars, ratings.c.at)
+    if server_id is not None:
+        here = select(memberships.c.member_id).where(memberships.c.server_id == server_id)
+        query = query.where(ratings.c.member_id.in_(here))
+    rows = await connection.execute(query.order_by(ratings.c.member_id, ratings.c.title_id))
+    types = {"user": "int64", "item": "int32", "rating": "float32", "timestamp": "float64"}
+    dated = [(*row[:3], row.at.timestamp()) for row in rows]
+    return pd.DataFrame(dated, columns=list(types)).astype(types)
+
+
 async def signature(connection: Connection) -> str:
     """Sum up all ratings in a few numbers that move when any of them does."""
     query = select(
