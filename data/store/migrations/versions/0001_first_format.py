@@ -10,6 +10,21 @@ down_revision = None
 def upgrade() -> None:
     """Create every table."""
     op.create_table(
+        "avoided_genres",
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("genre", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("member_id", "genre", name=op.f("pk_avoided_genres")),
+    )
+    op.create_table(
+        "experiments",
+        sa.Column("server_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("first", sa.String(), nullable=False),
+        sa.Column("second", sa.String(), nullable=False),
+        sa.Column("started_at", sa.BigInteger(), nullable=False),
+        sa.Column("stopped_at", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("server_id", name=op.f("pk_experiments")),
+    )
+    op.create_table(
         "memberships",
         sa.Column("server_id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
@@ -17,6 +32,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("server_id", "member_id", name=op.f("pk_memberships")),
     )
     op.create_index(op.f("ix_memberships_member_id"), "memberships", ["member_id"], unique=False)
+    op.create_table(
+        "model_files",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_model_files")),
+    )
     op.create_table(
         "notes",
         sa.Column("name", sa.String(), nullable=False),
@@ -67,6 +88,7 @@ def upgrade() -> None:
         sa.Column("owner_id", sa.BigInteger(), autoincrement=False, nullable=True),
         sa.Column("sitelinks", sa.Integer(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=True),
+        sa.Column("checked_at", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_titles")),
     )
     op.create_index(op.f("ix_titles_owner_id"), "titles", ["owner_id"], unique=False)
@@ -99,6 +121,26 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_marks_title_id"), "marks", ["title_id"], unique=False)
     op.create_table(
+        "pick_lists",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("first_id", sa.BigInteger(), nullable=False),
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("server_id", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("mood", sa.String(), nullable=False),
+        sa.Column("like_id", sa.Integer(), autoincrement=False, nullable=True),
+        sa.Column("variant", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["like_id"], ["titles.id"], name=op.f("fk_pick_lists_like_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pick_lists")),
+    )
+    op.create_index(op.f("ix_pick_lists_like_id"), "pick_lists", ["like_id"], unique=False)
+    op.create_index(
+        op.f("ix_pick_lists_member_id_at"), "pick_lists", ["member_id", "at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_pick_lists_server_id_at"), "pick_lists", ["server_id", "at"], unique=False
+    )
+    op.create_table(
         "ratings",
         sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
@@ -121,3 +163,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("former_id", name=op.f("pk_title_merges")),
     )
     op.create_index(op.f("ix_title_merges_title_id"), "title_merges", ["title_id"], unique=False)
+    op.create_table(
+        "picks",
+        sa.Column("list_id", sa.BigInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("sequel_id", sa.Integer(), autoincrement=False, nullable=True),
+        sa.Column("caught_up_at", sa.BigInteger(), nullable=True),
+        sa.Column("opened", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("watchlisted", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("dismissed", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["list_id"], ["pick_lists.id"], name=op.f("fk_picks_list_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["sequel_id"], ["titles.id"], name=op.f("fk_picks_sequel_id")),
+        sa.ForeignKeyConstraint(["title_id"], ["titles.id"], name=op.f("fk_picks_title_id")),
+        sa.PrimaryKeyConstraint("list_id", "position", name=op.f("pk_picks")),
+    )
+    op.create_index(op.f("ix_picks_member_id"), "picks", ["member_id"], unique=False)
+    op.create_index(op.f("ix_picks_sequel_id"), "picks", ["sequel_id"], unique=False)
+    op.create_index(op.f("ix_picks_title_id"), "picks", ["title_id"], unique=False)
