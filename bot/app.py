@@ -59,7 +59,8 @@ class Matinee(commands.AutoShardedBot):
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
             max_messages=None,
-            shard_count=1,
+            shard_count=settings.shard_count,
+            shard_ids=list(settings.shard_ids),
             owner_ids=set(settings.operators),
         )
         # Looked up on each call, because simcord replaces `utcnow` to move time.
@@ -75,6 +76,11 @@ class Matinee(commands.AutoShardedBot):
         return discord.utils.oauth_url(
             self.application_id or 0, permissions=PERMISSIONS, scopes=["bot"]
         )
+
+    def serves(self, server_id: int) -> bool:
+        """Say whether a server is on one of this process's shards."""
+        settings = self.core.settings
+        return (server_id >> 22) % settings.shard_count in settings.shard_ids
 
     async def setup_hook(self) -> None:
         """Get ready to answer, between logging in and connecting."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from data.errors import RefusalError
@@ -44,14 +44,61 @@ class Settings(BaseSettings):
     refit_minutes: float = Field(
         30, gt=0, description="How often the model is refitted, if anything changed."
     )
+    backups: Path | None = Field(
+        None, description="The folder for backups, best on another disk. By default, in the home."
+    )
+    backup_days: int = Field(14, ge=1, le=365, description="How many days a backup is kept.")
+    privacy_url: HttpUrl | None = Field(
+        None, description="Your published privacy policy. Without it, `/privacy` shows Matinee's."
+    )
     wikidata: bool = Field(True, description="Whether to keep the catalogue current from Wikidata.")
     wikidata_url: str = Field(
         "https://query.wikidata.org/sparql", description="The SPARQL service to ask."
+    )
+    contact: str = Field(
+        "",
+        description="An email or web address for Wikimedia to reach the operator at. Its policy "
+        "asks for one, and it may slow or refuse clients without.",
     )
     wikipedia_url: str = Field(
         "https://en.wikipedia.org/w/api.php",
         description="Where the pictures of Wikipedia articles are looked up.",
     )
+    shard_count: int = Field(
+        1,
+        ge=1,
+        description="How many shards the bot has in all. Discord wants one per 2,500 servers.",
+    )
+    shards: str | None = Field(
+        None,
+        pattern=r"^\d+(-\d+)?$",
+        description="The shards that this process serves, such as `0-3`, when there are several "
+        "processes. The one with shard 0 leads: it refits and does the installation's chores.",
+    )
+    health_port: int | None = Field(
+        None, ge=1, le=65535, description="The port for `/health` and `/metrics`. Off by default."
+    )
+    health_host: str = Field("127.0.0.1", description="The address that port listens on.")
+
+    @field_validator("shards")
+    @classmethod
+    def _check_shards(cls, shards: str | None, known: ValidationInfo) -> str | None:
+        if shards is not None:
+            first, _, last = shards.partition("-")
+            if not int(first) <= int(last or first) < known.data.get("shard_count", 1):
+                raise ValueError("they count from 0 up to one less than MATINEE_SHARD_COUNT")
+        return shards
+
+    @property
+    def shard_ids(self) -> range:
+        """The shards that this process serves."""
+        first, _, last = (self.shards or f"0-{self.shard_count - 1}").partition("-")
+        return range(int(first), int(last or first) + 1)
+
+    @property
+    def leads(self) -> bool:
+        """Whether this process does the work that belongs to the whole installation."""
+        return 0 in self.shard_ids
 
     @property
     def database_file(self) -> Path:
@@ -67,6 +114,16 @@ class Settings(BaseSettings):
     def models_folder(self) -> Path:
         """Where fitted models are."""
         return self.home / "models"
+
+    @property
+    def backups_folder(self) -> Path:
+        """Where backups are."""
+        return (self.backups or self.home / "backups").expanduser()
+
+    @property
+    def receipts_folder(self) -> Path:
+        """Where erasures are recorded: with the backups, so that neither survives alone."""
+        return self.backups_folder / "erasures"
 
 
 def read_settings() -> Settings:

@@ -1,20 +1,24 @@
-"""Bringing a database to this version's format."""
+"""Bringing a database to this version's format.
+
+Migrations are the files in `migrations/versions`, each named after its revision: `0002_why.py`.
+Alembic takes a fifth of a second to import, so it is loaded only when there is one to apply.
+"""
 
 import importlib
 import pkgutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, MetaData, func, select
+from sqlalchemy import Connection, MetaData, inspect, text
 
 import data.store
 from data.errors import RefusalError
 from data.store.schema import metadata
 
-_MIGRATION_LOCK = 0x4D41_5449  # any number that every Matinee process agrees on
+if TYPE_CHECKING:
+    from alembic.config import Config
+
+SCRIPTS = Path(__file__).parent / "migrations"
 
 
 def all_tables() -> MetaData:
@@ -24,32 +28,40 @@ def all_tables() -> MetaData:
     return metadata
 
 
-def alembic_config(connection: Connection) -> Config:
+def formats() -> list[str]:
+    """List the formats that this version can open, its own last."""
+    return sorted(path.name.partition("_")[0] for path in SCRIPTS.glob("versions/[0-9]*.py"))
+
+
+def applied(connection: Connection) -> str | None:
+    """Name the last migration applied to a database."""
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.scalar(text("SELECT max(version_num) FROM alembic_version"))
+
+
+def is_behind(found: str | None) -> bool:
+    """Say whether a database in this format needs migrating. A newer format is refused."""
+    known = formats()
+    if found is not None and found not in known:
+        raise RefusalError(
+            f"The database was written by a newer Matinee (format {found}; this one reads up to "
+            f"{known[-1]}). It has not been changed. Upgrade Matinee to open it."
+        )
+    return found != known[-1]
+
+
+def alembic_config(connection: Connection) -> "Config":
     """Point Alembic at the packaged migrations and an open connection."""
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection, "metadata": all_tables()})
-    scripts = str(Path(__file__).parent / "migrations")
-    config.set_main_option("script_location", scripts.replace("%", "%%"))
+    config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
     return config
 
 
-def migrate(connection: Connection) -> None:
-    """Apply the missing migrations in one transaction, so that a crash leaves the old format."""
-    config = alembic_config(connection)
-    scripts = ScriptDirectory.from_config(config)
-    found = MigrationContext.configure(connection).get_current_revision()
-    if found is not None and found not in {script.revision for script in scripts.walk_revisions()}:
-        raise RefusalError(
-            f"The database was written by a newer Matinee (format {found}; this one reads up to "
-            f"{scripts.get_current_head()}). It has not been changed. Upgrade Matinee to open it."
-        )
-    on_sqlite = connection.dialect.name == "sqlite"
-    if on_sqlite:
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-    if found == scripts.get_current_head():
-        return
-    if on_sqlite:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-    else:
-        connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-    command.upgrade(config, "head")
-    connection.commit()
+def upgrade(connection: Connection) -> None:
+    """Apply the missing migrations in the caller's transaction, so a crash leaves the old format."""
+    from alembic import command
+
+    command.upgrade(alembic_config(connection), "head")

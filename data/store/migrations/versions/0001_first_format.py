@@ -16,6 +16,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("member_id", "genre", name=op.f("pk_avoided_genres")),
     )
     op.create_table(
+        "erasures",
+        sa.Column("receipt", sa.String(), nullable=False),
+        sa.Column("scrubbed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("receipt", name=op.f("pk_erasures")),
+    )
+    op.create_table(
         "experiments",
         sa.Column("server_id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("first", sa.String(), nullable=False),
