@@ -7,6 +7,7 @@ from discord import app_commands
 from bot.dispatch.access import caller_of
 from bot.dispatch.actions import action
 from bot.dispatch.handling import Interaction, replies
+from bot.dispatch.sharing import with_offer
 from bot.dispatch.titles import TitleText, with_title
 from bot.services import ratings as service
 from bot.services.ratings import Order
@@ -33,7 +34,8 @@ async def rate(interaction: Interaction, title: TitleText, rating: float) -> Rep
 async def rate_title(interaction: Interaction, title: Title, stars: float) -> Reply:
     """Store the rating."""
     caller = await caller_of(interaction)
-    return view.rated(await service.rate(interaction.client.core, caller, title, stars))
+    rated = await service.rate(interaction.client.core, caller, title, stars)
+    return await with_offer(interaction, view.rated(rated))
 
 
 @app_commands.command()

@@ -76,7 +76,9 @@ class Mood(BaseModel, frozen=True):
             "among": self.pool is Pool.WATCHLIST and "on your watchlist",
             "exclude": self.pool is Pool.NOT_WATCHLIST and "not on your watchlist",
         }
-        return {name: phrase for name, phrase in worded.items() if isinstance(phrase, str) and phrase}
+        return {
+            name: phrase for name, phrase in worded.items() if isinstance(phrase, str) and phrase
+        }
 
 
 def read_genres(text: str | None, known: Sequence[str]) -> tuple[str, ...]:
@@ -97,7 +99,9 @@ def read_genres(text: str | None, known: Sequence[str]) -> tuple[str, ...]:
 def complete_genres(text: str, known: Sequence[str]) -> list[str]:
     """Finish the last genre of a half-typed list."""
     *done, last = _SEPARATOR.split(text.strip())
-    fitting = [genre for genre in known if last.casefold() in genre.casefold() and genre not in done]
+    fitting = [
+        genre for genre in known if last.casefold() in genre.casefold() and genre not in done
+    ]
     return [", ".join([*done, genre]) for genre in fitting]
 
 

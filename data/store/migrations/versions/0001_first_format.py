@@ -127,6 +127,52 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_marks_title_id"), "marks", ["title_id"], unique=False)
     op.create_table(
+        "nights",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("server_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("channel_id", sa.BigInteger(), nullable=False),
+        sa.Column("host_id", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.Column("opens_at", sa.BigInteger(), nullable=False),
+        sa.Column("closes_at", sa.BigInteger(), nullable=False),
+        sa.Column("show_at", sa.BigInteger(), nullable=True),
+        sa.Column("theme", sa.JSON(), nullable=False),
+        sa.Column("most_seen", sa.Integer(), nullable=True),
+        sa.Column("adult", sa.Boolean(), nullable=False),
+        sa.Column("weekly_slot", sa.String(), nullable=True),
+        sa.Column("empty_weeks", sa.Integer(), nullable=False),
+        sa.Column("stage", sa.String(), nullable=False),
+        sa.Column("step", sa.String(), nullable=True),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.Column("ending", sa.String(), nullable=True),
+        sa.Column("rule", sa.String(), nullable=True),
+        sa.Column("winner_id", sa.Integer(), autoincrement=False, nullable=True),
+        sa.Column("runner_up_id", sa.Integer(), autoincrement=False, nullable=True),
+        sa.Column("carried_to", sa.BigInteger(), nullable=True),
+        sa.Column("verdict_stars", sa.Double(), nullable=True),
+        sa.Column("verdict_predicted", sa.Double(), nullable=True),
+        sa.Column("verdict_count", sa.Integer(), nullable=True),
+        sa.Column("event_id", sa.BigInteger(), nullable=True),
+        sa.Column("event_stale", sa.Boolean(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("publish_at", sa.BigInteger(), nullable=True),
+        sa.Column("claimed_until", sa.BigInteger(), nullable=True),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["runner_up_id"], ["titles.id"], name=op.f("fk_nights_runner_up_id")
+        ),
+        sa.ForeignKeyConstraint(["winner_id"], ["titles.id"], name=op.f("fk_nights_winner_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_nights")),
+    )
+    op.create_index(op.f("ix_nights_due_at"), "nights", ["due_at"], unique=False)
+    op.create_index(op.f("ix_nights_host_id"), "nights", ["host_id"], unique=False)
+    op.create_index(op.f("ix_nights_publish_at"), "nights", ["publish_at"], unique=False)
+    op.create_index(op.f("ix_nights_runner_up_id"), "nights", ["runner_up_id"], unique=False)
+    op.create_index(
+        op.f("ix_nights_server_id_number"), "nights", ["server_id", "number"], unique=False
+    )
+    op.create_index(op.f("ix_nights_winner_id"), "nights", ["winner_id"], unique=False)
+    op.create_table(
         "pick_lists",
         sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("first_id", sa.BigInteger(), nullable=False),
@@ -170,6 +216,81 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_title_merges_title_id"), "title_merges", ["title_id"], unique=False)
     op.create_table(
+        "night_entries",
+        sa.Column("night_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("nominator_id", sa.BigInteger(), autoincrement=False, nullable=True),
+        sa.Column("because_id", sa.Integer(), autoincrement=False, nullable=True),
+        sa.Column("predicted", sa.Double(), nullable=True),
+        sa.Column("place", sa.Integer(), nullable=True),
+        sa.Column("firsts", sa.Integer(), nullable=True),
+        sa.Column("vetoes", sa.Integer(), nullable=True),
+        sa.Column("behind", sa.Integer(), nullable=True),
+        sa.Column("ahead", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["because_id"], ["titles.id"], name=op.f("fk_night_entries_because_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["night_id"], ["nights.id"], name=op.f("fk_night_entries_night_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["title_id"], ["titles.id"], name=op.f("fk_night_entries_title_id")
+        ),
+        sa.PrimaryKeyConstraint("night_id", "number", name=op.f("pk_night_entries")),
+    )
+    op.create_index(
+        op.f("ix_night_entries_because_id"), "night_entries", ["because_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_night_entries_nominator_id"), "night_entries", ["nominator_id"], unique=False
+    )
+    op.create_index(op.f("ix_night_entries_title_id"), "night_entries", ["title_id"], unique=False)
+    op.create_table(
+        "night_guests",
+        sa.Column("night_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("disappointment", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["night_id"], ["nights.id"], name=op.f("fk_night_guests_night_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("night_id", "member_id", name=op.f("pk_night_guests")),
+    )
+    op.create_index(op.f("ix_night_guests_member_id"), "night_guests", ["member_id"], unique=False)
+    op.create_table(
+        "night_posts",
+        sa.Column("night_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("serial", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("quiet", sa.Boolean(), nullable=False),
+        sa.Column("tried_at", sa.BigInteger(), nullable=True),
+        sa.Column("channel_id", sa.BigInteger(), nullable=True),
+        sa.Column("message_id", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["night_id"], ["nights.id"], name=op.f("fk_night_posts_night_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("night_id", "serial", name=op.f("pk_night_posts")),
+    )
+    op.create_table(
+        "night_ratings",
+        sa.Column("night_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("stars", sa.Double(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("predicted", sa.Double(), nullable=False),
+        sa.Column("low", sa.Double(), nullable=False),
+        sa.Column("high", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["night_id"], ["nights.id"], name=op.f("fk_night_ratings_night_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("night_id", "member_id", name=op.f("pk_night_ratings")),
+    )
+    op.create_index(
+        op.f("ix_night_ratings_member_id"), "night_ratings", ["member_id"], unique=False
+    )
+    op.create_table(
         "picks",
         sa.Column("list_id", sa.BigInteger(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -190,3 +311,21 @@ def upgrade() -> None:
     op.create_index(op.f("ix_picks_member_id"), "picks", ["member_id"], unique=False)
     op.create_index(op.f("ix_picks_sequel_id"), "picks", ["sequel_id"], unique=False)
     op.create_index(op.f("ix_picks_title_id"), "picks", ["title_id"], unique=False)
+    op.create_table(
+        "night_votes",
+        sa.Column("night_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["night_id", "number"],
+            ["night_entries.night_id", "night_entries.number"],
+            name="fk_night_votes_entry",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["night_id"], ["nights.id"], name=op.f("fk_night_votes_night_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("night_id", "member_id", "number", name=op.f("pk_night_votes")),
+    )
+    op.create_index(op.f("ix_night_votes_member_id"), "night_votes", ["member_id"], unique=False)
