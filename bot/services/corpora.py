@@ -1,13 +1,14 @@
 """Installing and removing corpora. Safe to run in another process while the bot serves."""
 
 import asyncio
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from bot.services.library import Library
 from bot.settings import Settings
 from data.catalogue.catalogue import Catalogue
-from data.catalogue.merging import ids_disagree
+from data.catalogue.merging import combine, ids_disagree
 from data.catalogue.title import Title
 from data.corpora import Corpus, RatingSet, folder, read
 from data.errors import RefusalError
@@ -49,17 +50,35 @@ async def install(db: Database, settings: Settings, rating_set: RatingSet) -> Co
         rating_set = replace(rating_set, titles=own, family="", credit="")
     ids = [title.id for title in await library.confirm(rating_set.titles)]
     await asyncio.to_thread(folder.write, settings.corpora_folder, rating_set, ids)
-    await _count_ratings(library)
+    await count_ratings(library)
     return next(c for c in folder.installed(settings.corpora_folder) if c.name == rating_set.name)
 
 
 async def remove(db: Database, settings: Settings, name: str) -> None:
     """Remove a corpus's ratings. Its titles stay, and members' ratings with them."""
     folder.delete(settings.corpora_folder, name)
-    await _count_ratings(Library(db, settings))
+    await count_ratings(Library(db, settings))
 
 
-async def _count_ratings(library: Library) -> None:
+async def merge_titles(library: Library, moves: Mapping[int, int]) -> None:
+    """Merge confirmed titles that turned out to be one, with their public and members' ratings."""
+    if not moves:
+        return
+    # The corpora go first, so that a crash never leaves one that names a deleted title.
+    await asyncio.to_thread(folder.repoint, library.settings.corpora_folder, moves)
+    while True:
+        await library.refresh()
+        pairs = ((library.catalogue.get(a), library.catalogue.get(b)) for a, b in moves.items())
+        joined = [
+            combine(kept, former, overrule=False) for former, kept in pairs if former and kept
+        ]
+        if await library.save(joined, library.version) is not None:
+            break
+    await library.merge(moves)
+    await count_ratings(library)
+
+
+async def count_ratings(library: Library) -> None:
     """Bring each title's public rating into line with the corpora now in use."""
     while True:
         await library.refresh()

@@ -1,15 +1,24 @@
 """What a server has been watching, and what it rates best. Only those who share are counted."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
+from itertools import islice
+from math import ceil
 
 from bot.services import sharing
+from bot.services.caller import Caller
 from bot.services.core import Core
+from data.catalogue.title import Title
 from data.store import opinions
 from data.store.opinions import Tally
 
+PAGE_SIZE = 10
+DAMPING = 3  # the imagined average ratings that each title starts with
+
 _LIKED = 3.5
+_LONGEST = 100
 
 
 class Period(StrEnum):
@@ -20,6 +29,47 @@ class Period(StrEnum):
 
 
 _LENGTH = {Period.WEEK: timedelta(days=7), Period.MONTH: timedelta(days=30)}
+
+
+@dataclass(frozen=True)
+class Chart:
+    """One page of a server's list; `number` counts from 0."""
+
+    entries: list[tuple[Title, Tally]]
+    number: int
+    pages: int
+    sharers: int
+    caller_shares: bool
+
+
+async def trending(core: Core, caller: Caller, sharers: Collection[int], period: Period) -> Chart:
+    """Rank titles by how many of `sharers` rated them lately."""
+    return _page(core, caller, sharers, await _recent(core, sharers, period), 0)
+
+
+async def top(
+    core: Core, caller: Caller, sharers: Collection[int], number: int, *, unseen: bool = False
+) -> Chart:
+    """Rank titles by damped mean, and give a page of all or of those the caller has not seen."""
+    async with core.db.read() as connection:
+        tallies = await opinions.all_time(connection, sharers)
+    ranked = await core.compute(by_damped_mean, tallies)
+    if unseen:
+        watched = (await core.taste(caller.member_id)).watched
+        ranked = [tally for tally in ranked if tally.title_id not in watched]
+    return _page(core, caller, sharers, ranked, number)
+
+
+def by_damped_mean(tallies: list[Tally]) -> list[Tally]:
+    """Sort best first, pulling each mean towards the overall one so that a lone 5 does not win."""
+    total = sum(tally.raters for tally in tallies)
+    overall = sum(tally.raters * tally.mean for tally in tallies) / (total or 1)
+
+    def standing(tally: Tally) -> tuple[float, int, int]:
+        lead = tally.raters * (tally.mean - overall) / (tally.raters + DAMPING)
+        return -round(lead, 9), -tally.raters, tally.title_id
+
+    return sorted(tallies, key=standing)
 
 
 async def trending_ids(core: Core, server_id: int, limit: int = 20) -> list[int]:
@@ -33,3 +83,16 @@ async def _recent(core: Core, member_ids: Collection[int], period: Period) -> li
     async with core.db.read() as connection:
         tallies = await opinions.recent(connection, member_ids, core.clock() - _LENGTH[period])
     return sorted(tallies, key=lambda tally: (-tally.raters, -tally.mean, tally.title_id))
+
+
+def _page(
+    core: Core, caller: Caller, sharers: Collection[int], ranked: list[Tally], number: int
+) -> Chart:
+    # The catalogue holds confirmed titles alone, so nobody's private title can be listed.
+    titled = ((core.library.catalogue.get(tally.title_id), tally) for tally in ranked)
+    shown = ((title, tally) for title, tally in titled if title and caller.viewer.may_see(title))
+    entries = list(islice(shown, _LONGEST))
+    pages = ceil(len(entries) / PAGE_SIZE)
+    number = max(0, min(number, pages - 1))
+    page = entries[number * PAGE_SIZE :][:PAGE_SIZE]
+    return Chart(page, number, pages, len(sharers), caller.member_id in sharers)

@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from data.corpora.rating_set import RatingSet, last_of_each_pair
 from data.errors import RefusalError
 
 _FORMAT = 1
+_ROWS_AT_ONCE = 1 << 21  # bincount copies its input at twice the width
 _COLUMNS = {"user": np.int32, "item": np.int32, "rating": np.float32}
 
 
@@ -49,6 +51,15 @@ def installed(folder: Path) -> list[Corpus]:
         return largest.name if corpus.ratings and largest is not corpus else None
 
     return [replace(corpus, superseded_by=rival(corpus)) for corpus in corpora]
+
+
+def checksums(folder: Path) -> dict[Path, str]:
+    """Give the checksum of each corpus file that can be read. It covers the title ids."""
+    found = {}
+    for path in sorted(folder.glob("*.npz")):
+        with suppress(RefusalError):
+            found[path] = _describe(path).checksum
+    return found
 
 
 def in_use(folder: Path) -> list[Corpus]:
@@ -98,38 +109,58 @@ def public_ratings(folder: Path) -> dict[int, tuple[int, float]]:
 def write(folder: Path, rating_set: RatingSet, title_ids: Sequence[int]) -> None:
     """Install or replace a corpus. `title_ids` holds the internal id of each of its titles."""
     ratings = rating_set.ratings
-    internal = np.array(title_ids, np.int32)
-    own = pd.Index([title.id for title in rating_set.titles])
-    arrays: dict[str, Any] = {
+    own = pd.Index([title.id for title in rating_set.titles], dtype=ratings["item"].dtype)
+    arrays = {
         "user": pd.factorize(ratings["user"])[0].astype(np.int32),
-        "item": internal[own.get_indexer(ratings["item"])],
+        "item": np.array(title_ids, np.int32)[own.get_indexer(ratings["item"])],
+        "rating": rating_set.stars(),
     }
-    merged = len(set(title_ids)) < len(title_ids)
-    keep = last_of_each_pair(arrays["user"], arrays["item"]) if merged else slice(None)
-    arrays["rating"] = rating_set.stars()
     if "timestamp" in ratings:
         arrays["timestamp"] = ratings["timestamp"].to_numpy(np.uint32)
+    about = {
+        "titles": len(set(title_ids)),
+        "credit": rating_set.credit,
+        "family": rating_set.family,
+    }
+    _store(_path(folder, rating_set.name), arrays, **about)
+
+
+def repoint(folder: Path, moves: Mapping[int, int]) -> None:
+    """Move the ratings of titles that are being merged to the titles that they become."""
+    for corpus in installed(folder):
+        path = _path(folder, corpus.name)
+        if np.isin(_array(path, "totals")[:, 0], list(moves)).any():
+            columns = [*_COLUMNS, "timestamp"] if corpus.timed else _COLUMNS
+            arrays = {column: _array(path, column) for column in columns}
+            moving = np.isin(arrays["item"], list(moves))
+            arrays["item"][moving] = pd.Series(arrays["item"][moving]).map(moves)
+            _store(path, arrays, titles=corpus.titles, credit=corpus.credit, family=corpus.family)
+
+
+def _store(path: Path, arrays: dict[str, Any], **about: Any) -> None:
+    keep = last_of_each_pair(arrays["user"], arrays["item"])  # two of its titles may be one
     checksum = hashlib.sha256()
-    for column in arrays:
-        arrays[column] = np.ascontiguousarray(arrays[column][keep])
+    for column, values in arrays.items():
+        arrays[column] = np.ascontiguousarray(values if keep.all() else values[keep])
         checksum.update(arrays[column])
-    counts = np.bincount(arrays["item"])
-    stars = np.zeros(len(counts))
-    np.add.at(stars, arrays["item"], arrays["rating"])
-    rated = np.flatnonzero(counts)
+    items = arrays["item"]
+    totals = np.zeros((items.max(initial=0) + 1, 3))  # a title's id, count and sum of stars
+    totals[:, 0] = np.arange(len(totals))
+    for start in range(0, len(items), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        totals[:, 1] += np.bincount(items[rows], minlength=len(totals))
+        totals[:, 2] += np.bincount(items[rows], arrays["rating"][rows], len(totals))
     corpus = Corpus(
-        rating_set.name,
-        ratings=len(arrays["item"]),
+        path.stem,
+        ratings=len(items),
         raters=int(arrays["user"].max(initial=-1)) + 1,
-        titles=len(set(title_ids)),
-        credit=rating_set.credit,
-        family=rating_set.family,
         checksum=checksum.hexdigest(),
         timed="timestamp" in arrays,
+        **about,
     )
-    arrays["totals"] = np.column_stack([rated, counts[rated], stars[rated]])
+    arrays["totals"] = totals[totals[:, 1] > 0]
     arrays["about"] = json.dumps({"format": _FORMAT, **asdict(corpus)})
-    _write_whole(_path(folder, corpus.name), arrays)
+    _write_whole(path, arrays)
 
 
 def delete(folder: Path, name: str) -> None:

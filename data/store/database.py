@@ -92,6 +92,10 @@ class Database:
         """Lend a connection, for `async with`, whose every query sees the latest commit."""
         return _Loan(self._reader)
 
+    def paused(self) -> asyncio.Semaphore:
+        """Queue this process's writes, for `async with`, during work on the SQLite file itself."""
+        return self._turn
+
     @asynccontextmanager
     async def write(self, member_id: int | None = None) -> AsyncIterator[Connection]:
         """Run one transaction, committed when the block ends. Do not nest or await Discord in it.

@@ -5,6 +5,7 @@ column is nullable the row is someone else's too, such as a night that they host
 column is emptied.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,7 @@ from sqlalchemy import (
     ForeignKeyConstraint,
     Table,
     delete,
+    func,
     select,
     tuple_,
     union,
@@ -40,6 +42,16 @@ async def held_about(connection: Connection, member_id: int) -> dict[str, Rows]:
                     dict(zip(names, row, strict=True)) for row in rows
                 )
     return held
+
+
+async def counts(connection: Connection, member_id: int) -> Counter[str]:
+    """Count the rows that `held_about` would read, by table name."""
+    found: Counter[str] = Counter()
+    for column in _naming("member"):
+        for shown, condition in _readable(column, column == member_id):
+            query = select(func.count()).select_from(shown[0].table).where(condition)
+            found[shown[0].table.name] += await connection.scalar(query) or 0
+    return +found
 
 
 async def everyone(connection: Connection, subject: str) -> list[int]:

@@ -59,6 +59,12 @@ async def change_settings(connection: Connection, server_id: int, **changes: Any
     )
 
 
+async def removals(connection: Connection) -> dict[int, datetime]:
+    """Say when the bot was removed from each server that it is no longer in."""
+    query = select(servers.c.server_id, servers.c.removed_at)
+    return dict((await connection.execute(query.where(servers.c.removed_at.is_not(None)))).all())
+
+
 async def note_member(connection: Connection, server_id: int | None, member_id: int) -> None:
     """Record that a member uses Matinee in a server, if they are in one."""
     if server_id is not None:
@@ -85,7 +91,7 @@ async def sharing_of(connection: Connection, member_id: int) -> dict[int, bool |
     """Say whether a member shares in each server they are noted in; None is not yet offered."""
     query = select(memberships.c.server_id, memberships.c.sharing)
     rows = await connection.execute(query.where(memberships.c.member_id == member_id))
-    return dict(rows.tuples().all())
+    return dict(rows.all())
 
 
 async def drop_members(connection: Connection, server_id: int, member_ids: Collection[int]) -> None:

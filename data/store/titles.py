@@ -6,6 +6,7 @@ any process can fetch just what it lacks.
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -25,7 +26,7 @@ from sqlalchemy import (
 
 from data.catalogue.title import UNSAVED, Kind, OutsideIds, Title
 from data.store.database import Connection, upsert
-from data.store.schema import member_column, metadata
+from data.store.schema import Moment, member_column, metadata
 
 _SEPARATOR = "\n"  # between the entries of a list; names are kept to one line
 _IDS_PER_QUERY = 10_000
@@ -57,6 +58,7 @@ titles = Table(
     member_column("owner_id", nullable=True, owns=True),
     Column("sitelinks", Integer, nullable=False),
     Column("revision", Integer),  # none while the title is private
+    Column("checked_at", Moment),  # when Wikidata was last asked about it
     Index(None, "owner_id"),
     Index(None, "revision"),
 )
@@ -70,7 +72,7 @@ counters = Table(
     Column("last_title", Integer, nullable=False),
 )
 
-_FIELDS = [column for column in titles.columns if column.name != "revision"]
+_FIELDS = [column for column in titles.columns if column.name not in ("revision", "checked_at")]
 _REVISION = select(counters.c.revision)
 
 
@@ -82,6 +84,12 @@ async def revision(connection: Connection) -> int:
 async def next_revision(connection: Connection) -> int:
     """Begin a change to confirmed titles and give its number."""
     return await _advance(connection, counters.c.revision, 1)
+
+
+async def skip_ids(connection: Connection, past: int) -> None:
+    """Never give out an id up to `past`."""
+    last = await _advance(connection, counters.c.last_title, 0)
+    await _advance(connection, counters.c.last_title, max(0, past - last))
 
 
 async def _advance(connection: Connection, counter: Column[int], step: int) -> int:
@@ -105,7 +113,7 @@ async def save(
     last = await _advance(connection, counters.c.last_title, new)
     ids = iter(range(last - new + 1, last + 1))
     saved = [replace(title, id=next(ids)) if title.id == UNSAVED else title for title in changed]
-    statement = upsert(connection, titles, replace=titles.columns.keys()[1:])
+    statement = upsert(connection, titles, replace=[*(c.name for c in _FIELDS[1:]), "revision"])
     await connection.execute(statement, [_to_row(title, revision) for title in saved])
     return saved
 
@@ -136,6 +144,21 @@ async def private_stamp(connection: Connection, owner_id: int) -> tuple[int, int
     stamp = select(func.count(), func.max(titles.c.id)).where(titles.c.owner_id == owner_id)
     count, last = (await connection.execute(stamp)).one()
     return count, last
+
+
+async def unchecked(
+    connection: Connection, since: datetime, recent_since: datetime, recent_year: int
+) -> Sequence[int]:
+    """List the titles not checked `since` then, or since `recent_since` for recent ones."""
+    checked = titles.c.checked_at
+    recent = (titles.c.year >= recent_year) & (checked < recent_since)
+    due = select(titles.c.id).where(checked.is_(None) | (checked < since) | recent)
+    return (await connection.scalars(due)).all()
+
+
+async def mark_checked(connection: Connection, ids: Collection[int], now: datetime) -> None:
+    """Note that Wikidata has been asked about these titles."""
+    await connection.execute(update(titles).where(titles.c.id.in_(ids)).values(checked_at=now))
 
 
 async def _rows(connection: Connection, condition: ColumnElement[bool]) -> Sequence[Any]:

@@ -100,6 +100,12 @@ def upgrade() -> None:
     op.create_index(op.f("ix_titles_owner_id"), "titles", ["owner_id"], unique=False)
     op.create_index(op.f("ix_titles_revision"), "titles", ["revision"], unique=False)
     op.create_table(
+        "weekly_reports",
+        sa.Column("server_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("week", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("server_id", name=op.f("pk_weekly_reports")),
+    )
+    op.create_table(
         "forecasts",
         sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
@@ -111,9 +117,11 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["title_id"], ["titles.id"], name=op.f("fk_forecasts_title_id")),
         sa.PrimaryKeyConstraint("member_id", "title_id", name=op.f("pk_forecasts")),
     )
+    op.create_index(op.f("ix_forecasts_at"), "forecasts", ["at"], unique=False)
     op.create_index(
         op.f("ix_forecasts_server_id_at"), "forecasts", ["server_id", "at"], unique=False
     )
+    op.create_index(op.f("ix_forecasts_title_id"), "forecasts", ["title_id"], unique=False)
     op.create_table(
         "marks",
         sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
@@ -185,6 +193,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["like_id"], ["titles.id"], name=op.f("fk_pick_lists_like_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_pick_lists")),
     )
+    op.create_index(op.f("ix_pick_lists_at"), "pick_lists", ["at"], unique=False)
     op.create_index(op.f("ix_pick_lists_like_id"), "pick_lists", ["like_id"], unique=False)
     op.create_index(
         op.f("ix_pick_lists_member_id_at"), "pick_lists", ["member_id", "at"], unique=False
