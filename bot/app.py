@@ -1,10 +1,12 @@
 """The bot: `create_bot` wires the services to every module in `bot.commands`."""
 
+import asyncio
 import hashlib
 import importlib
 import json
 import logging
 import pkgutil
+from collections.abc import Callable
 from typing import Any
 
 import discord
@@ -13,7 +15,8 @@ from discord.ext import commands, tasks
 
 import bot.commands
 from bot.dispatch.actions import route
-from bot.dispatch.handling import Interaction, report
+from bot.dispatch.admission import Admission
+from bot.dispatch.handling import Interaction, admit, report
 from bot.dispatch.jobs import start_jobs
 from bot.dispatch.roll import Roll
 from bot.services.core import Core
@@ -35,6 +38,10 @@ PERMISSIONS = discord.Permissions(
 
 
 class _Tree(app_commands.CommandTree["Matinee"]):
+    async def interaction_check(self, interaction: Interaction, /) -> bool:
+        """Make commands and autocomplete wait their turn."""
+        return await admit(interaction)
+
     async def on_error(
         self, interaction: Interaction, error: app_commands.AppCommandError, /
     ) -> None:
@@ -66,6 +73,9 @@ class Matinee(commands.AutoShardedBot):
         # Looked up on each call, because simcord replaces `utcnow` to move time.
         self.core = Core(settings, lambda: discord.utils.utcnow())
         self.roll = Roll(self.core.clock)
+        self.admission = Admission()
+        # Each is told every interaction's name, outcome and seconds.
+        self.observers: list[Callable[[str, str, float], object]] = []
         self._jobs: list[tasks.Loop[Any]] = []
         for command in _top_level_commands():
             self.tree.add_command(command)
@@ -86,7 +96,8 @@ class Matinee(commands.AutoShardedBot):
         """Get ready to answer, between logging in and connecting."""
         await self.core.open()
         await self.core.models.open()
-        await self._sync_if_changed()
+        if self.core.settings.leads:
+            await self._sync_if_changed()
         self._jobs = start_jobs(self)
 
     async def close(self) -> None:
@@ -94,6 +105,8 @@ class Matinee(commands.AutoShardedBot):
         for job in self._jobs:
             job.cancel()
         try:
+            running = [task for job in self._jobs if (task := job.get_task())]
+            await asyncio.gather(*running, return_exceptions=True)
             await super().close()
         finally:
             await self.core.close()
@@ -101,7 +114,7 @@ class Matinee(commands.AutoShardedBot):
     async def on_interaction(self, interaction: Interaction) -> None:
         """Pass buttons, menus and forms to their actions; the tree takes commands."""
         kinds = discord.InteractionType
-        if interaction.type in (kinds.component, kinds.modal_submit):
+        if interaction.type in (kinds.component, kinds.modal_submit) and await admit(interaction):
             await route(interaction)
 
     async def _sync_if_changed(self) -> None:

@@ -1,5 +1,7 @@
 """`matinee run`."""
 
+import gc
+
 import typer
 
 
@@ -9,6 +11,7 @@ def register(app: typer.Typer) -> None:
     @app.command()
     def run() -> None:
         """Connect to Discord and serve until stopped. Needs DISCORD_TOKEN."""
+        gc.disable()  # until the bot serves: starting makes a million objects and no garbage
         from bot.running import main
 
         main()

@@ -1,21 +1,24 @@
-"""What happens around every handler: the deadline, the reply and any error."""
+"""What happens around every handler: its turn, the deadline, the reply and any error."""
 
 import asyncio
 import functools
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
+import aiohttp
 import discord
 
 from bot.dispatch.delivery import defer, respond
 from bot.views.reply import Reply
 from bot.views.text import escape
 from data.errors import RefusalError
+from data.store.database import is_out_of_space
 
 if TYPE_CHECKING:
-    from bot.app import Matinee
+    from bot.app import Matinee  # noqa: F401 (it is named in quotes)
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +27,28 @@ Options = ParamSpec("Options")
 
 _DEFER_SECONDS = 1.5  # of the 3 that Discord allows, leaving the rest for the network
 _EXPIRED = (10062, 10015, 50027)  # the interaction, or its token, is no longer known
+_UNDELIVERED = (discord.HTTPException, aiohttp.ClientError, OSError)
 _APOLOGY = "Sorry, something went wrong on my side. It has been logged; please try again."
+_NO_SPACE = "I have run out of storage, so that was not saved. Please tell whoever runs this bot."
+BUSY = "I am busy just now, so I have not done that. Please try again in a moment."
+
+
+async def admit(interaction: Interaction) -> bool:
+    """Wait for this interaction's turn, or tell the member that the bot is too busy."""
+    bot, member_id = interaction.client, interaction.user.id
+    arrived = interaction.extras["arrived"] = perf_counter()
+
+    def observe(_: object) -> None:
+        outcome = interaction.extras.get("outcome", "answered")
+        for observer in bot.observers:
+            observer(_subject(interaction), outcome, perf_counter() - arrived)
+
+    if bot.observers and (task := asyncio.current_task()):
+        task.add_done_callback(observe)
+    if await bot.admission.enter(interaction.guild_id or member_id, member_id):
+        return True
+    await _tell(interaction, "busy", BUSY)
+    return False
 
 
 def replies(
@@ -56,18 +80,25 @@ async def report(interaction: Interaction, error: Exception) -> None:
     """Route an error by who is at fault: a member gets told what to do, a bug gets logged."""
     if isinstance(error, discord.HTTPException) and error.code in _EXPIRED:
         log.warning("The reply to %s came too late for Discord", _subject(interaction))
-        return
-    if isinstance(error, RefusalError):
-        text = escape(str(error), 900)
+        interaction.extras["outcome"] = "late"
+    elif isinstance(error, RefusalError):
+        await _tell(interaction, "refused", escape(str(error), 900))
+    elif is_out_of_space(error):
+        log.error("%s failed because the database's disk is full", _subject(interaction))
+        await _tell(interaction, "failed", _NO_SPACE)
     else:
         log.error("%s failed", _subject(interaction), exc_info=error)
-        text = _APOLOGY
+        await _tell(interaction, "failed", _APOLOGY)
+
+
+async def _tell(interaction: Interaction, outcome: str, text: str) -> None:
+    interaction.extras["outcome"] = outcome
     try:
         if interaction.type is not discord.InteractionType.autocomplete:
             await respond(interaction, Reply(text=text, separate=True))
         elif not interaction.response.is_done():
             await interaction.response.autocomplete([])
-    except discord.HTTPException as failure:
+    except _UNDELIVERED as failure:
         log.warning("Could not report an error in %s: %s", _subject(interaction), failure)
 
 
@@ -76,13 +107,14 @@ def _deferring(interaction: Interaction) -> Iterator[None]:
     async def hold() -> None:
         try:
             await defer(interaction)
-        except discord.HTTPException as failure:
+        except _UNDELIVERED as failure:
             log.warning("Could not defer %s: %s", _subject(interaction), failure)
 
     def start() -> None:
         interaction.extras["deferral"] = asyncio.create_task(hold())
 
-    timer = asyncio.get_running_loop().call_later(_DEFER_SECONDS, start)
+    queued = perf_counter() - interaction.extras.get("arrived", perf_counter())
+    timer = asyncio.get_running_loop().call_later(_DEFER_SECONDS - queued, start)
     try:
         yield
     finally:
@@ -92,5 +124,6 @@ def _deferring(interaction: Interaction) -> Iterator[None]:
 def _subject(interaction: Interaction) -> str:
     """Name the command or action for a log, without its options, which can hold a rating."""
     if interaction.command is not None:
-        return f"/{interaction.command.qualified_name}"
+        typing = interaction.type is discord.InteractionType.autocomplete
+        return f"/{interaction.command.qualified_name}{' suggestions' * typing}"
     return str((interaction.data or {}).get("custom_id", "an interaction")).partition(":")[0]

@@ -10,9 +10,11 @@ from datetime import UTC, datetime
 from typing import Any, ParamSpec, TypeVar
 
 from bot.services.library import Library
-from bot.services.models import ModelKeeper
+from bot.services.models import ModelFollower, ModelKeeper
 from bot.services.storage import open_database
+from bot.services.wikidata import Wikidata
 from bot.settings import Settings
+from data.handover import Handover
 from data.store.tastes import Taste, taste_of
 
 log = logging.getLogger(__name__)
@@ -31,8 +33,12 @@ class Core:
         self.clock = clock
         self.db = open_database(settings)
         self.library = Library(self.db, settings)
-        self.models = ModelKeeper(settings, self.db, self.library, clock)
+        self.wikidata = Wikidata(self.library, lambda: self.clock())
+        keeper = ModelKeeper if settings.leads else ModelFollower
+        self.models = keeper(settings, self.db, self.library, clock)
         self._threads = ThreadPoolExecutor(2, thread_name_prefix="compute")
+        # Python lets a thread keep the GIL for 5 ms, so the loop would lose that long anyway.
+        self._handover = Handover(patience=0.005)
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def open(self) -> None:
@@ -61,8 +67,8 @@ class Core:
         **keywords: Arguments.kwargs,
     ) -> Result:
         """Run milliseconds of engine work off the event loop. Seconds belong in a worker."""
-        call = functools.partial(work, *args, **keywords)
-        return await asyncio.get_running_loop().run_in_executor(self._threads, call)
+        submit = functools.partial(asyncio.get_running_loop().run_in_executor, self._threads)
+        return await self._handover.run(submit, functools.partial(work, *args, **keywords))
 
     def in_background(self, work: Coroutine[Any, Any, object]) -> None:
         """Start work that nobody waits for. A failure is logged, and `close` cancels it."""
@@ -76,6 +82,7 @@ class Core:
         task = asyncio.create_task(run())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: work.close())  # it may be cancelled before it starts
 
 
 @asynccontextmanager

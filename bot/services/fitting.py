@@ -1,51 +1,31 @@
-"""Fitting a model and putting it on disk. This runs in a worker process.
+"""Fitting a model and putting it on disk. This runs in a worker process."""
 
-The models folder holds the slow corpus fit, the latest refit on top of it, and `current.json`,
-which names that refit and is replaced last, so a crash at any point leaves a whole model.
-"""
-
-import shutil
 import uuid
 from datetime import datetime
 from pathlib import Path
 
 import pandas as pd
-from filelock import FileLock
-from pydantic import BaseModel, ValidationError
+from threadpoolctl import threadpool_limits
 
 import engine
-from bot.services.library import Library
+from bot.services import model_folder, model_sharing
+from bot.services.model_folder import ModelInfo
 from bot.services.storage import open_database
 from bot.settings import Settings
 from data import corpora
-from data.store import ratings
+from data.catalogue.title import title_frame
+from data.errors import RefusalError
+from data.store import merges, ratings, tastes
+from data.store import titles as stored_titles
 from data.store.database import Database
 
-_CURRENT = "current.json"
 _STAR_SCALE = (ratings.HALF_STARS[0], ratings.HALF_STARS[-1])
 
 
-class ModelInfo(BaseModel, frozen=True):
-    """Where a model is, and what it was fitted on."""
-
-    folder: str
-    fitted_at: datetime
-    corpus: str  # the corpora's fingerprint
-    inputs: str  # the titles' and members' ratings' signature
-
-
-def current_info(settings: Settings) -> ModelInfo | None:
-    """Describe the latest model on disk, if there is one."""
-    try:
-        return ModelInfo.model_validate_json((settings.models_folder / _CURRENT).read_bytes())
-    except (OSError, ValidationError):
-        return None
-
-
-async def inputs_signature(db: Database, library: Library) -> str:
+async def inputs_signature(db: Database) -> str:
     """Give a text that changes whenever a refit would have something new to learn."""
     async with db.read() as connection:
-        return f"{library.version} {await ratings.signature(connection)}"
+        return f"{await stored_titles.revision(connection)} {await ratings.signature(connection)}"
 
 
 def titles_only_model(titles: pd.DataFrame) -> engine.Model:
@@ -56,40 +36,40 @@ def titles_only_model(titles: pd.DataFrame) -> engine.Model:
 async def fit_model(settings: Settings, now: datetime, corpus: str) -> ModelInfo:
     """Refit on the corpus fit with the fingerprint `corpus`, making that first if it is missing."""
     models = settings.models_folder
-    models.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with FileLock(models / "lock"):
+    with model_folder.locked(settings):
         async with open_database(settings) as db:
-            library = Library(db, settings)
-            await library.refresh()
-            inputs = await inputs_signature(db, library)
+            name = f"refit-{uuid.uuid4().hex}"
+            info = ModelInfo(folder=name, fitted_at=now, corpus=corpus, inputs="")
+            model_folder.sweep(settings, model_folder.current_info(settings), info)
+            corpus_model = await _corpus_fit(db, settings, corpus, models / info.corpus_folder)
+            # Read after the slow part, so that whoever asked to be forgotten during it is left out.
+            info = info.model_copy(update={"inputs": await inputs_signature(db)})
+            titles = await _titles(db)
             async with db.read() as connection:
-                members = await ratings.all_ratings(connection)
-        titles = library.catalogue.frame()
-        corpus_folder = models / f"corpus-{corpus}"
-        try:
-            corpus_model = engine.load(corpus_folder)
-        except engine.ModelFileError:
-            public = corpora.load_ratings(settings.corpora_folder)
-            _save(engine.fit(public, titles, scale=_STAR_SCALE), corpus_folder)
-            del public
-            corpus_model = engine.load(corpus_folder)
-        confirmed = members[members["item"].isin(titles["item"])]
-        info = ModelInfo(
-            folder=f"refit-{uuid.uuid4().hex}", fitted_at=now, corpus=corpus, inputs=inputs
-        )
-        _save(engine.refit(corpus_model, confirmed, titles), models / info.folder)
-        draft = models / f"{_CURRENT}.draft"
-        draft.write_text(info.model_dump_json())
-        draft.replace(models / _CURRENT)
-        for folder in models.iterdir():
-            if folder.is_dir() and folder.name not in (corpus_folder.name, info.folder):
-                shutil.rmtree(folder, ignore_errors=True)
+                members = await tastes.all_ratings(connection)
+            with threadpool_limits(1):  # its products are small, and the bot is serving
+                engine.save(engine.refit(corpus_model, members, titles), models / name)
+            if not db.is_sqlite:
+                await model_sharing.publish(db, settings, info)
+        model_folder.make_current(settings, info)
         return info
 
 
-def _save(model: engine.Model, folder: Path) -> None:
-    draft = folder.with_name("draft")
-    for stale in (draft, folder):
-        shutil.rmtree(stale, ignore_errors=True)
-    engine.save(model, draft)
-    draft.rename(folder)
+async def _corpus_fit(db: Database, settings: Settings, corpus: str, folder: Path) -> engine.Hybrid:
+    try:
+        return engine.load(folder)
+    except engine.ModelFileError:
+        if corpora.fingerprint(settings.corpora_folder) != corpus:
+            raise RefusalError("the corpora that it started from have been changed") from None
+    titles = await _titles(db)
+    fitted = engine.fit(corpora.load_ratings(settings.corpora_folder), titles, scale=_STAR_SCALE)
+    engine.save(fitted, folder)
+    return engine.load(folder)
+
+
+async def _titles(db: Database) -> pd.DataFrame:
+    """Read the confirmed titles, without the cost of indexing their names."""
+    async with db.read() as connection:
+        rows = await stored_titles.changed_since(connection, 0)
+        merged = await merges.merged(connection)
+    return title_frame(title for title in stored_titles.from_rows(rows) if title.id not in merged)

@@ -61,7 +61,7 @@ def alembic_config(connection: Connection) -> "Config":
 
 
 def upgrade(connection: Connection) -> None:
-    """Apply the missing migrations in the caller's transaction, so a crash leaves the old format."""
+    """Apply the missing migrations in the caller's transaction, so a crash changes nothing."""
     from alembic import command
 
     command.upgrade(alembic_config(connection), "head")

@@ -51,7 +51,7 @@ def create_engine(url: URL) -> AsyncEngine:
         )
     except ModuleNotFoundError:
         raise RefusalError(
-            "PostgreSQL needs the `postgres` extra: run `pip install '.[postgres]'` in the checkout."
+            "PostgreSQL needs the `postgres` extra: run `pip install '.[postgres]'` in the clone."
         ) from None
 
 

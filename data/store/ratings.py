@@ -5,7 +5,6 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-import pandas as pd
 from sqlalchemy import (
     CheckConstraint,
     Column,
@@ -115,27 +114,6 @@ async def server_summary(connection: Connection, server_id: int) -> tuple[int, i
     )
     raters, total = (await connection.execute(query)).one()
     return raters, total
-
-
-async def all_ratings(connection: Connection) -> pd.DataFrame:
-    """Read every member's ratings as DataFrame[user, item, rating]."""
-    rows = await connection.execute(
-        select(ratings.c.member_id, ratings.c.title_id, ratings.c.stars)
-    )
-    types = {"user": "int64", "item": "int32", "rating": "float32"}
-    return pd.DataFrame(rows.all(), columns=list(types)).astype(types)
-
-
-async def dated_ratings(connection: Connection, server_id: int | None) -> pd.DataFrame:
-    """Read one server's members' ratings, or everyone's, as [user, item, rating, timestamp]."""
-    query = select(ratings.c.member_id, ratings.c.title_id, ratings.c.stars, ratings.c.at)
-    if server_id is not None:
-        here = select(memberships.c.member_id).where(memberships.c.server_id == server_id)
-        query = query.where(ratings.c.member_id.in_(here))
-    rows = await connection.execute(query.order_by(ratings.c.member_id, ratings.c.title_id))
-    types = {"user": "int64", "item": "int32", "rating": "float32", "timestamp": "float64"}
-    dated = [(*row[:3], row.at.timestamp()) for row in rows]
-    return pd.DataFrame(dated, columns=list(types)).astype(types)
 
 
 async def signature(connection: Connection) -> str:

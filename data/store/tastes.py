@@ -1,19 +1,48 @@
-"""A member's ratings and lists, read together as the engine wants them."""
+"""A member's ratings and lists, read together as the engine wants them.
+
+The database joins each list into one text. Fetching rows would cost an object for each and, on
+SQLite, a hand-over of the GIL too, which a busy event loop can take milliseconds to return.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import bindparam, null, select, union_all
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Text,
+    bindparam,
+    cast,
+    func,
+    null,
+    select,
+    union_all,
+)
 
 from data.store.database import Connection
 from data.store.marks import Mark, marks
 from data.store.ratings import ratings
 
+_MILLION = 1_000_000
+_TITLE_STEP = 10 * _MILLION  # a rating travels as title id * step + millionths of a star
+
+
+def _joined(number: ColumnElement[int]) -> ColumnElement[str]:
+    return func.aggregate_strings(cast(number, Text), ",")
+
+
+_RATINGS = _joined(
+    cast(ratings.c.title_id, BigInteger) * _TITLE_STEP
+    + cast(func.round(ratings.c.stars * _MILLION), BigInteger)
+)
 _EVERYTHING = union_all(
-    select(ratings.c.title_id, ratings.c.stars, null()).where(
-        ratings.c.member_id == bindparam("member")
-    ),
-    select(marks.c.title_id, null(), marks.c.mark).where(marks.c.member_id == bindparam("member")),
+    select(null(), _RATINGS).where(ratings.c.member_id == bindparam("member")),
+    select(marks.c.mark, _joined(marks.c.title_id))
+    .where(marks.c.member_id == bindparam("member"))
+    .group_by(marks.c.mark),
 )
 
 
@@ -49,9 +78,29 @@ class Taste:
 async def taste_of(connection: Connection, member_id: int) -> Taste:
     """Read a member's taste in one query."""
     taste = Taste(member_id)
-    for title_id, stars, mark in (await connection.execute(_EVERYTHING, {"member": member_id})).all():
-        if mark is None:
-            taste.ratings[title_id] = stars
-        else:
-            taste.marks[mark].add(title_id)
+    for mark, joined in await connection.execute(_EVERYTHING, {"member": member_id}):
+        if mark is not None:
+            taste.marks[mark].update(_numbers(joined).tolist())
+        elif joined:
+            title_ids, stars = _unpacked(joined)
+            taste.ratings.update(zip(title_ids.tolist(), stars.tolist(), strict=True))
     return taste
+
+
+async def all_ratings(connection: Connection) -> pd.DataFrame:
+    """Read every member's ratings as DataFrame[user, item, rating]."""
+    query = select(ratings.c.member_id, func.count(), _RATINGS).group_by(ratings.c.member_id)
+    rows = (await connection.execute(query)).all()
+    title_ids, stars = _unpacked(",".join(row[2] for row in rows))
+    members = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2)
+    frame = pd.DataFrame({"user": np.repeat(*members.T), "item": title_ids, "rating": stars})
+    return frame.astype({"item": "int32", "rating": "float32"})
+
+
+def _numbers(joined: str) -> NDArray[np.int64]:
+    return np.fromstring(joined, np.int64, sep=",")
+
+
+def _unpacked(joined: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    title_ids, millionths = np.divmod(_numbers(joined), _TITLE_STEP)
+    return title_ids, millionths / _MILLION
