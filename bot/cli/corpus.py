@@ -38,10 +38,10 @@ def add(
 
     from bot.services import corpora
     from bot.services.storage import open_database
-    from bot.settings import Settings
+    from bot.settings import read_settings
     from data.corpora.readers import corpus_name
 
-    settings = Settings()
+    settings = read_settings()
     ratings = corpora.obtain(settings, source, progress=True)
     ratings = ratings.with_minimum(min_per_title, min_per_rater)
     ratings = replace(ratings, name=corpus_name(name or ratings.name))
@@ -59,10 +59,10 @@ def add(
 @corpus.command("list")
 def list_installed() -> None:
     """Show the installed rating sets and their terms."""
-    from bot.settings import Settings
+    from bot.settings import read_settings
     from data.corpora import installed
 
-    corpora = installed(Settings().corpora_folder)
+    corpora = installed(read_settings().corpora_folder)
     if not corpora:
         typer.echo("No corpus is installed. Try `matinee corpus add ml-latest-small`.")
     for each in corpora:
@@ -76,23 +76,24 @@ def remove(name: Annotated[str, typer.Argument(help="A name from `matinee corpus
     """Remove a rating set. Its titles and members' ratings of them stay."""
     from bot.services import corpora
     from bot.services.storage import open_database
-    from bot.settings import Settings
+    from bot.settings import read_settings
 
-    async def run(settings: Settings) -> None:
+    settings = read_settings()
+
+    async def run() -> None:
         async with open_database(settings) as db:
             await corpora.remove(db, settings, name)
 
-    asyncio.run(run(Settings()))
+    asyncio.run(run())
     typer.echo(f"Removed {name}. Its titles and members' ratings of them stay.")
 
 
 def _describe(corpus: "Corpus") -> str:
-    if not corpus.ratings:
-        return f"{corpus.name}: {corpus.titles:,} titles, no ratings"
-    text = (
-        f"{corpus.name}: {corpus.titles:,} titles, {corpus.ratings:,} ratings "
-        f"by {corpus.raters:,} raters"
-    )
+    from bot.views.text import count
+
+    text = f"{corpus.name}: {count(corpus.titles, 'title')}, {count(corpus.ratings, 'rating')}"
+    if corpus.ratings:
+        text += f" by {count(corpus.raters, 'rater')}"
     if corpus.superseded_by:
         text += f" (not learned from: {corpus.superseded_by} shares its raters and is used instead)"
     return text

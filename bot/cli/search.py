@@ -44,9 +44,9 @@ def search(
 async def _find(text: str, limit: int, adult: bool) -> "list[Title]":
     from bot.services.library import Library, Viewer
     from bot.services.storage import open_database
-    from bot.settings import Settings
+    from bot.settings import read_settings
 
-    settings = Settings()
+    settings = read_settings()
     async with open_database(settings) as db:
         library = Library(db, settings)
         await library.refresh()

@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 from bot.services.library import Library
 from bot.services.models import ModelFollower, ModelKeeper
 from bot.services.storage import open_database
+from bot.services.uploads import Uploads
 from bot.services.wikidata import Wikidata
 from bot.settings import Settings
 from data.handover import Handover
@@ -34,6 +35,7 @@ class Core:
         self.db = open_database(settings)
         self.library = Library(self.db, settings)
         self.wikidata = Wikidata(self.library, lambda: self.clock())
+        self.uploads = Uploads()
         keeper = ModelKeeper if settings.leads else ModelFollower
         self.models = keeper(settings, self.db, self.library, clock)
         self._threads = ThreadPoolExecutor(2, thread_name_prefix="compute")

@@ -2,15 +2,15 @@
 
 import asyncio
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from bot.settings import Settings
 from data.catalogue import names
 from data.catalogue.catalogue import Catalogue
-from data.catalogue.matching import Mention, match_all
-from data.catalogue.merging import fit_in
+from data.catalogue.matching import Mention
+from data.catalogue.merging import confirmations, fit_in
 from data.catalogue.search import Found, Hit, best_hits, decide, search
 from data.catalogue.title import Title
 from data.errors import RefusalError
@@ -70,6 +70,11 @@ class Library:
         """Give the value of a title's autocomplete choice, which `resolve` accepts."""
         return f"matinee:{title.id}"
 
+    @staticmethod
+    def is_token(text: str) -> bool:
+        """Say whether text came from choosing a suggestion."""
+        return bool(_TOKEN.fullmatch(text.strip()))
+
     async def suggest(self, viewer: Viewer, text: str, limit: int = _MENU) -> list[Title]:
         """List the titles that half-typed text may mean. No text gives well-known ones."""
         return [hit.title for hit in await self._search(viewer, text, limit)]
@@ -107,13 +112,14 @@ class Library:
         The id of a title that was merged gives the title it became, whose own `id` differs.
         """
         wanted = list(ids)
-        found = {asked: title for asked in wanted if (title := self.catalogue.get(asked))}
-        if missing := set(wanted) - found.keys():
+        stored: dict[int, Title] = {}
+        if missing := {asked for asked in wanted if not self.catalogue.get(asked)}:
             async with self.db.read() as connection:
-                found |= {title.id: title for title in await store.by_ids(connection, missing)}
-            if missing - found.keys() and await self.refresh():
-                return await self.titles(wanted)
-        return found
+                stored = {title.id: title for title in await store.by_ids(connection, missing)}
+            if len(stored) < len(missing):
+                await self.refresh()  # they may have been merged a moment ago
+        found = ((asked, self.catalogue.get(asked) or stored.get(asked)) for asked in wanted)
+        return {asked: title for asked, title in found if title}
 
     async def visible(self, viewer: Viewer, title_id: int) -> Title | None:
         """Fetch a title if the viewer may see it."""
@@ -142,10 +148,13 @@ class Library:
         own |= zip(new, await store.save(connection, list(new.values())), strict=True)
         return [own[identity(title)] for title in wanted]
 
-    async def confirm(self, incoming: Sequence[Title], *, overrule: bool = False) -> list[Title]:
+    async def confirm(
+        self, incoming: Sequence[Title], *, overrule: bool = False, adopt: bool = True
+    ) -> list[Title]:
         """Merge a source's titles into the catalogue, and give the stored title for each.
 
-        The incoming titles' own `id`s are ignored. See `fit_in` for `overrule`.
+        The incoming titles' own `id`s are ignored. See `fit_in` for `overrule`. Without `adopt`,
+        the caller runs `adopt_private` later.
         """
         while True:
             await self.refresh()
@@ -154,7 +163,8 @@ class Library:
             changed = {id(title): title for title in planned if title != catalogue.get(title.id)}
             if (saved := await self.save(list(changed.values()), version)) is not None:
                 stored = dict(zip(changed, saved, strict=True))
-                await self._adopt_private()
+                if adopt:
+                    await self.adopt_private()
                 return [stored.get(id(title), title) for title in planned]
 
     async def save(self, changed: Sequence[Title], version: int) -> list[Title] | None:
@@ -174,14 +184,20 @@ class Library:
         await self.refresh()
         return saved
 
-    async def _adopt_private(self) -> None:
+    async def adopt_private(self) -> None:
         """Merge the private titles that a source has now confirmed."""
         async with self.db.read() as connection:
-            private = store.from_rows(await store.private(connection))
-        matches = await asyncio.to_thread(match_all, self.catalogue, map(Mention.of, private))
-        moves = [(own.id, m.title.id) for own, m in zip(private, matches, strict=True) if m.title]
-        for start in range(0, len(moves), _MERGES_PER_WRITE):
+            rows = await store.private(connection)
+        catalogue = self.catalogue
+        await self.merge(
+            await asyncio.to_thread(lambda: confirmations(catalogue, store.from_rows(rows)))
+        )
+
+    async def merge(self, moves: Mapping[int, int]) -> None:
+        """Replace each title by the one it maps to, in everything that members have stored."""
+        pairs = list(moves.items())
+        for start in range(0, len(pairs), _MERGES_PER_WRITE):
             async with self.db.write() as connection:
                 await store.next_revision(connection)
-                await merges.merge(connection, dict(moves[start : start + _MERGES_PER_WRITE]))
+                await merges.merge(connection, dict(pairs[start : start + _MERGES_PER_WRITE]))
         await self.refresh()

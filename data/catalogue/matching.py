@@ -28,7 +28,8 @@ class Mention(NamedTuple):
     @classmethod
     def of(cls, title: Title) -> "Mention":
         """Describe a title that may be in the catalogue under another id."""
-        return cls(title.name, title.year, title.ids, title.kind, title.other_names)
+        kind = title.kind if _kind_is_known(title) else None
+        return cls(title.name, title.year, title.ids, kind, title.other_names)
 
     def as_title(self, owner_id: int | None = None) -> Title:
         """Make the unsaved title that this describes."""
@@ -105,13 +106,18 @@ def _in_time(mention: Mention, title: Title) -> bool:
     return mention.year is None or title.year is None or abs(title.year - mention.year) <= 1
 
 
+def _kind_is_known(title: Title) -> bool:
+    """Say whether a title's kind is a fact: a private one is a film for want of knowing better."""
+    return title.owner_id is None or title.kind is not Kind.FILM
+
+
 def _could_be(mention: Mention, title: Title) -> bool:
     """Rule out a title that has another id on the same site, or is another sort of work."""
     for site in ("imdb", "mal", "wikidata"):  # MovieLens renumbers films, and Letterboxd renames
         ours, theirs = getattr(mention.ids, site), getattr(title.ids, site)
         if ours and theirs and ours != theirs:
             return False
-    if mention.kind is None:
+    if mention.kind is None or not _kind_is_known(title):
         return True
     if mention.kind.is_anime and not (title.kind.is_anime or "Animation" in title.genres):
         return False

@@ -17,6 +17,8 @@ from anyascii import anyascii
 _ARTICLES = "The|An?|L[aeo]|L[aeo]s|L'|El|Il|Gli|Un[ae]?|Der|Die|Das|De[nt]?|Het|Eine?|En|Ett|Os?"
 _MOVED_ARTICLE = re.compile(rf"^(.+?), ({_ARTICLES})(?=$|:| - | \()")
 _YEAR = re.compile(r"\s*\(((?:18|19|20)\d\d)(?:\s*[-–]\s*(?:\d{4})?)?\)\)?$")
+# A name and then a year, or the start of one: "dune 2021", "Dune (20".
+TYPED_YEAR = re.compile(r"(.*[^\s,])[\s,]+[(\[]?((?:18|19|20)[0-9]{0,2})[)\]]?")
 _LAST_BRACKET = re.compile(r"(?<=\S) ?\(((?:[^()]|\([^()]*\))+)\)$")
 _ALSO_KNOWN_AS = re.compile(r"^a\.?k\.?a\.? ", re.IGNORECASE)
 

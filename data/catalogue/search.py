@@ -25,7 +25,6 @@ _OTHER_YEAR = 0.3  # taken off a title from another year than the one typed
 
 _LONGEST_TEXT = 400
 _SURE_DESPITE_A_SLIP = 9  # letters; shorter names are often one slip from a different film
-_TYPED_YEAR = re.compile(r"(.*\S)[\s,]+[(\[]?((?:18|19|20)\d{0,2})[)\]]?")
 
 
 class Hit(NamedTuple):
@@ -34,15 +33,22 @@ class Hit(NamedTuple):
     title: Title
     fit: float
     score: float  # the fit, with fame added
-    dated: bool  # whether the text gave this title's year
+    dated: bool = False  # whether the text gave this title's year
+    misdated: bool = False  # or another
 
 
 class Found(list[Title]):
-    """The titles that some text may mean, likeliest first. Unless `sure`, ask which."""
+    """The titles that some text may mean, likeliest first. Unless `sure`, ask which.
 
-    def __init__(self, titles: Iterable[Title] = (), *, sure: bool = False) -> None:
+    Unless `close`, none has the typed words as they stand, so the title may well be missing.
+    """
+
+    def __init__(
+        self, titles: Iterable[Title] = (), *, sure: bool = False, close: bool = False
+    ) -> None:
         super().__init__(titles)
         self.sure = sure
+        self.close = sure or close
 
 
 class _Name(NamedTuple):
@@ -68,7 +74,7 @@ def search(
     text = names.tidy(text[:_LONGEST_TEXT])
     if not text:
         known = filter(allowed, catalogue.well_known)
-        return [Hit(title, 0, catalogue.fame(title), False) for title in known][:limit]
+        return [Hit(title, 0, catalogue.fame(title)) for title in known][:limit]
     hits: dict[int, Hit] = {}
     for typed, years in _readings(text):
         for title in filter(allowed, _candidates(catalogue, typed, years, limit)):
@@ -79,7 +85,7 @@ def search(
                 fit -= _OTHER_YEAR / 3 if near else _OTHER_YEAR
             score = fit - penalty + _FAME * catalogue.fame(title)
             if fit > 0 and (title.id not in hits or score > hits[title.id].score):
-                hits[title.id] = Hit(title, fit, score, dated)
+                hits[title.id] = Hit(title, fit, score, dated, bool(years) and not dated)
     return best_hits(hits.values(), limit)
 
 
@@ -96,19 +102,20 @@ def decide(text: str, hits: list[Hit]) -> Found:
         slips = [hit.title for hit in hits if _one_slip(text, hit.title)]
         if len(slips) == 1 and slips[0] is hits[0].title and hits[0].fit <= _MISSPELT:
             return Found(slips, sure=True)
-        return Found(hit.title for hit in hits)
+        close = any(hit.fit > _MISSPELT and not hit.misdated for hit in hits)
+        return Found((hit.title for hit in hits), close=close)
     labelled = [hit for hit in exact if hit.title.label.casefold() == names.tidy(text).casefold()]
     if len(labelled) == 1 and labelled[0].dated:
         return Found([labelled[0].title], sure=True)
     if len(exact) == 1 and (exact[0] is hits[0] or exact[0].dated):
         return Found([exact[0].title], sure=True)
-    return Found(hit.title for hit in hits if hit.fit >= _FIRST_WORDS)
+    return Found((hit.title for hit in hits if hit.fit >= _FIRST_WORDS), close=True)
 
 
 def _readings(text: str) -> list[tuple[_Name, range | None]]:
     """Read a closing number both ways: "dune 2021" has a year and "blade runner 2049" has none."""
     readings: list[tuple[_Name, range | None]] = []
-    if found := _TYPED_YEAR.fullmatch(text):
+    if found := names.TYPED_YEAR.fullmatch(text):
         years = range(int(found[2].ljust(4, "0")), int(found[2].ljust(4, "9")) + 1)
         readings.append((_forms(names.restore_article(found[1])), years))
     if not (found and text.endswith(")")):

@@ -175,8 +175,8 @@ def _layout(
 
 
 def _csv_ratings(file: File | None) -> dict[str, Any]:
-    layout = file and _layout(columns.head(file), columns.HEADINGS, ("user", "item", "rating"))
-    return _ratings(file, layout)
+    needed = ("user", "item", "rating")
+    return _ratings(file, _layout(columns.head(file), columns.HEADINGS, needed) if file else None)
 
 
 def _ratings(file: File | None, layout: Layout | None) -> dict[str, Any]:

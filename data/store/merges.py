@@ -3,7 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Column, Integer, Table, UniqueConstraint, bindparam, case, delete, select
+from sqlalchemy import (
+    Column,
+    Index,
+    Integer,
+    PrimaryKeyConstraint,
+    Table,
+    UniqueConstraint,
+    bindparam,
+    case,
+    delete,
+    select,
+)
 
 from data.store.database import Connection
 from data.store.schema import columns_naming, metadata, title_column
@@ -44,7 +55,7 @@ async def merge(connection: Connection, moves: Mapping[int, int]) -> None:
 
 def _unique_keys(column: Column[int]) -> list[Sequence[Column[Any]]]:
     table = column.table
-    unique = [
+    unique: list[UniqueConstraint | PrimaryKeyConstraint | Index] = [
         table.primary_key,
         *(rule for rule in table.constraints if isinstance(rule, UniqueConstraint)),
         *(index for index in table.indexes if index.unique),

@@ -31,6 +31,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("server_id", name=op.f("pk_experiments")),
     )
     op.create_table(
+        "imports",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("site", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
+    )
+    op.create_index(op.f("ix_imports_member_id"), "imports", ["member_id"], unique=False)
+    op.create_table(
         "memberships",
         sa.Column("server_id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
@@ -122,6 +131,45 @@ def upgrade() -> None:
         op.f("ix_forecasts_server_id_at"), "forecasts", ["server_id", "at"], unique=False
     )
     op.create_index(op.f("ix_forecasts_title_id"), "forecasts", ["title_id"], unique=False)
+    op.create_table(
+        "import_changes",
+        sa.Column("import_id", sa.BigInteger(), nullable=False),
+        sa.Column("what", sa.String(), nullable=False),
+        sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=True),
+        sa.Column("stars", sa.Double(), nullable=True),
+        sa.Column("old_stars", sa.Double(), nullable=True),
+        sa.Column("old_at", sa.BigInteger(), nullable=True),
+        sa.Column("old_source", sa.String(), nullable=True),
+        sa.Column("old_original_value", sa.Double(), nullable=True),
+        sa.Column("old_original_scale", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["import_id"], ["imports.id"], name=op.f("fk_import_changes_import_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["title_id"], ["titles.id"], name=op.f("fk_import_changes_title_id")
+        ),
+        sa.PrimaryKeyConstraint("import_id", "what", "title_id", name=op.f("pk_import_changes")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(
+        op.f("ix_import_changes_title_id"), "import_changes", ["title_id"], unique=False
+    )
+    op.create_table(
+        "import_reviews",
+        sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("import_id", sa.BigInteger(), nullable=False),
+        sa.Column("candidates", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["title_id"], ["titles.id"], name=op.f("fk_import_reviews_title_id")
+        ),
+        sa.PrimaryKeyConstraint("member_id", "key", name=op.f("pk_import_reviews")),
+    )
+    op.create_index(
+        op.f("ix_import_reviews_title_id"), "import_reviews", ["title_id"], unique=False
+    )
     op.create_table(
         "marks",
         sa.Column("member_id", sa.BigInteger(), autoincrement=False, nullable=False),

@@ -1,0 +1,1 @@
+"""Wikidata: the questions Matinee asks it, and turning its answers into titles."""
