@@ -1,0 +1,1 @@
+"""Members' import and export files. `reading.read` is the way in, `writing` the way out."""
