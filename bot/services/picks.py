@@ -27,7 +27,7 @@ _SAME_SITTING = timedelta(hours=6)
 _REMEMBERED = timedelta(days=30)
 _HALF_LIFE = timedelta(days=5)
 _REPEAT_PENALTY = 2.0
-_TRENDING_LIFT = 1.5
+_TRENDING_LIFT = 3.0
 
 _EVENTS = {Mark.WATCHLIST: "watchlisted", Mark.DISMISSED: "dismissed"}
 

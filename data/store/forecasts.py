@@ -13,13 +13,14 @@ forecasts = Table(
     "forecasts",
     metadata,
     member_column(primary_key=True),
-    title_column(primary_key=True),
+    title_column(primary_key=True, index=True),
     server_column(),
     Column("at", Moment, nullable=False),
     Column("stars", Double, nullable=False),
     Column("low", Double, nullable=False),
     Column("high", Double, nullable=False),
     Index(None, "server_id", "at"),
+    Index(None, "at"),
 )
 
 

@@ -37,6 +37,7 @@ pick_lists = Table(
     Column("variant", String),
     Index(None, "member_id", "at"),
     Index(None, "server_id", "at"),
+    Index(None, "at"),
 )
 
 picks = Table(
@@ -142,7 +143,7 @@ async def shown_since(
         .join_from(pick_lists, picks)
         .where(pick_lists.c.member_id == member_id, pick_lists.c.at >= since)
     )
-    return (await connection.execute(query)).tuples().all()
+    return [(title, at, first) for title, at, first in await connection.execute(query)]
 
 
 async def outcomes(connection: Connection, server_id: int, since: datetime) -> list[Outcome]:

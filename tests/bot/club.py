@@ -7,7 +7,7 @@ import discord
 from bot.app import create_bot
 from bot.services.library import Viewer
 from bot.settings import Settings
-from data.store import ratings, servers
+from data.store import marks, ratings, servers
 from tests.bot.payloads import walk
 
 
@@ -65,6 +65,10 @@ class Club:
             await ratings.put(connection, member.id, given)
             await servers.note_member(connection, self.guild.id, member.id)
 
+    async def mark(self, member, mark, title):
+        async with self.core.db.write() as connection:
+            await marks.put(connection, member.id, [marks.Marked(mark, title.id, self.env.now())])
+
     async def share(self, *members):
         async with self.core.db.write() as connection:
             for member in members:
@@ -83,7 +87,7 @@ def message(shown):
 
 def raw_text(shown):
     sent = message(shown)
-    parts = [sent.content]
+    parts = [sent.content, *(node.get("content") for node in components(shown))]
     for embed in sent.embeds:
         parts += [embed.title, embed.description]
         parts += [text for field in embed.fields for text in (field.name, field.value)]
