@@ -48,7 +48,7 @@ def evaluate(
     raters: Annotated[int, typer.Option(min=1, help="Test at most this many raters.")] = 1000,
     slow_raters: Annotated[
         int, typer.Option(min=1, help="The same, for the regressions and the tree.")
-    ] = 30,
+    ] = 100,
     sample: Annotated[
         int | None,
         typer.Option(
@@ -124,10 +124,10 @@ def _text(report: "Report") -> str:
 
 
 async def _files(report: "Report") -> dict[str, bytes]:
-    from bot.views.evaluation.plots import overview
+    from bot.views.evaluation.plots import pictures
     from bot.views.evaluation.report import html, sheets
 
-    page = await html(report, await overview(report.evaluation))
+    page = await html(report, await pictures(report.evaluation))
     return {"report.html": page, **sheets(report.evaluation)}
 
 

@@ -69,11 +69,11 @@ class Request:
 
 
 @contextmanager
-def refusing() -> Iterator[None]:
+def refusing(complaint: type[ValueError] = ValueError) -> Iterator[None]:
     """Treat the engine's complaints about a plan or its data as refusals."""
     try:
         yield
-    except ValueError as error:
+    except complaint as error:
         message = str(error).rstrip(".")
         raise RefusalError(f"{message[:1].upper()}{message[1:]}.") from error
 
@@ -136,7 +136,7 @@ async def evaluate_installed(
         found = evaluate(rated, frame, scale, good, strict, among=among, progress=progress)
         return Report(found, source, subject, left_out)
 
-    with refusing():
+    with refusing(TooFewRatingsError):
         with suppress(TooFewRatingsError):
             return run(Subject.MEMBERS, members.user.unique(), PRIVATE_QUORUM)
         with suppress(TooFewRatingsError):

@@ -129,7 +129,7 @@ class Plan:
     folds: int = 5
     given: int = 15
     most_tested: int = 1000
-    most_tested_slowly: int = 30
+    most_tested_slowly: int = 100
     quorum: int = 1
     fewest_hidden: int = 1
     seed: int = 0

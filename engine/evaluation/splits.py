@@ -90,7 +90,7 @@ def split(
 def _latest(ratings: pd.DataFrame, testable: np.ndarray) -> np.ndarray:
     """Mark everything after one moment, so that nobody's future helps with anybody's past."""
     if "timestamp" not in ratings or ratings.timestamp[testable].isna().all():
-        raise ValueError("These ratings have no dates, so they cannot be split by time.")
+        raise TooFewRatingsError("These ratings have no dates, so they cannot be split by time.")
     moment = ratings.timestamp[testable].quantile(1 - 1 / HIDDEN_ONE_IN, interpolation="lower")
     return (ratings.timestamp > moment).to_numpy(bool, na_value=False)
 
@@ -105,7 +105,7 @@ def _given_n(
     everyone: bool,
 ) -> Split:
     counts = ratings[testable].groupby("user").size()
-    eligible = counts.index[counts > given].to_numpy()
+    eligible = counts.index[counts > given].to_numpy(copy=True)
     # Chosen raters can all be newcomers at once, as long as others remain to learn from.
     share = 1 if everyone and not testable.all() else HIDDEN_ONE_IN
     tested = rng.permutation(eligible)[: min(len(eligible) // share, most_tested)]

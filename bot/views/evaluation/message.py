@@ -20,7 +20,7 @@ def progress(done: float, method: str) -> Reply:
 async def result(report: Report) -> Reply:
     """Give the verdict, then the table, the charts and the full report."""
     found = report.evaluation
-    chart = await plots.overview(found)
+    pictures = await plots.pictures(found)
     table = tables.aligned(tables.rows(found, tables.BRIEF), gutter=1)
     meanings = [tables.COLUMNS[figure] for figure in tables.BRIEF]
     key = [f"**{column.heading}** {column.meaning}" for column in meanings]
@@ -35,6 +35,6 @@ async def result(report: Report) -> Reply:
             fields=[("Reading it", "\n".join([*key, tables.key(found)])), ("The test", notes)],
         ),
         text="\n".join([f"**{first}**", *rest]),
-        chart=chart,
-        files=[Upload("matinee-evaluation.html", await html(report, chart))],
+        chart=pictures.errors,
+        files=[pictures.curves, Upload("matinee-evaluation.html", await html(report, pictures))],
     )

@@ -1,4 +1,4 @@
-"""An evaluation's charts. Each function paints one pair of axes."""
+"""An evaluation's charts."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,6 +11,7 @@ from engine.evaluation.metrics import LENGTHS
 from engine.evaluation.suite import AVERAGE, OWN_AVERAGE, Evaluation
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -80,7 +81,7 @@ def _calibration(axes: "Axes", found: Evaluation) -> None:
     axes.set(xlabel="Predicted rating", ylabel="Mean real rating")
 
 
-class Plot(NamedTuple):
+class _Plot(NamedTuple):
     """A chart's heading, its painter and the words for someone who cannot see it."""
 
     heading: str
@@ -88,44 +89,43 @@ class Plot(NamedTuple):
     description: str
 
 
-ERRORS = Plot("Rating error", _errors, "Bars of each method's RMSE, lowest first")
-CURVES = [
-    Plot("Precision", _by_length("precision"), "Precision by list length"),
-    Plot("Recall", _by_length("recall"), "Recall by list length"),
-    Plot("ROC (dotted: chance)", _roc, "True against false positive rate, for lists of 5 to 40"),
-    Plot("Calibration (dotted: ideal)", _calibration, "Mean real rating against predicted rating"),
+_CURVES = [
+    _Plot("Precision", _by_length("precision"), "Precision by list length"),
+    _Plot("Recall", _by_length("recall"), "Recall by list length"),
+    _Plot("ROC (dotted: chance)", _roc, "True against false positive rate, for lists of 5 to 40"),
+    _Plot("Calibration (dotted: ideal)", _calibration, "Mean real against predicted rating"),
 ]
 
 
-def _paint_errors(figure: "Figure", found: Evaluation) -> None:
-    axes = figure.subplots()
-    ERRORS.paint(axes, found)
-    axes.set_title(ERRORS.heading, loc="left", fontweight="bold")
+class Pictures(NamedTuple):
+    """The charts of every evaluation."""
+
+    errors: Upload
+    curves: Upload
 
 
-def _paint_curves(figure: "Figure", found: Evaluation) -> None:
-    lines = {}
-    for axes, plot in zip(figure.subplots(2, 2).flat, CURVES, strict=True):
-        plot.paint(axes, found)
-        axes.set_title(plot.heading, loc="left", fontweight="bold")
-        handles, labels = axes.get_legend_handles_labels()
-        lines.update(zip(labels, handles, strict=True))
-    if lines:
-        figure.legend(lines.values(), lines.keys(), loc="outside lower center", ncols=3)
+async def pictures(found: Evaluation) -> Pictures:
+    """Draw the bars of rating error, and the four curves as one picture."""
 
-
-async def overview(found: Evaluation) -> Upload:
-    """Draw the error bars above the four curves, as one picture."""
-    heights = [1.0 + 0.24 * found.table.rmse.count(), 7.2]
-
-    def paint(figure: "Figure") -> None:
+    def paint_errors(figure: "Figure") -> None:
         figure.set_layout_engine("constrained")
-        top, bottom = figure.subfigures(2, 1, height_ratios=heights)
-        _paint_errors(top, found)
-        _paint_curves(bottom, found)
+        _errors(figure.subplots(), found)
 
-    description = ". ".join(plot.description for plot in [ERRORS, *CURVES])
-    return await charts.draw(paint, (8.4, sum(heights)), description)
+    def paint_curves(figure: "Figure") -> None:
+        figure.set_layout_engine("constrained")
+        lines: dict[str, Artist] = {}
+        for axes, plot in zip(figure.subplots(2, 2).flat, _CURVES, strict=True):
+            plot.paint(axes, found)
+            axes.set_title(plot.heading, loc="left", fontweight="bold")
+            handles, labels = axes.get_legend_handles_labels()
+            lines.update(zip(labels, handles, strict=True))
+        if lines:
+            figure.legend(lines.values(), lines.keys(), loc="outside lower center", ncols=3)
+
+    size = (6.6, 1.0 + 0.24 * found.table.rmse.count())
+    errors = await charts.draw(paint_errors, size, "Bars of each method's RMSE, lowest first")
+    curves = await charts.draw(paint_curves, (8, 6.6), ". ".join(p.description for p in _CURVES))
+    return Pictures(errors._replace(filename="errors.png"), curves._replace(filename="curves.png"))
 
 
 async def sweep(points: pd.DataFrame) -> Upload:

@@ -11,7 +11,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from bot.services.evaluation import Report
 from bot.views.evaluation import plots, tables
 from bot.views.evaluation.verdict import method_notes, verdict
-from bot.views.reply import Upload
 from engine.evaluation.suite import Evaluation
 from engine.methods import METHODS, MIXES
 
@@ -23,7 +22,7 @@ _CLASSES = (
 )
 _TIMES = ("fit_s", "predict_ms", "recommend_ms")
 _BY_LENGTH = {
-    **dict.fromkeys(["length"], "d"),
+    "length": "d",
     **dict.fromkeys(["tp", "fp", "fn", "tn"], ",.2f"),
     **dict.fromkeys(["precision", "recall", "fpr"], ".4f"),
 }
@@ -42,8 +41,8 @@ class _Section(NamedTuple):
     meanings: list[tables.Column]
 
 
-async def html(report: Report, overview: Upload) -> bytes:
-    """Write the page around the picture from `plots.overview`."""
+async def html(report: Report, pictures: plots.Pictures) -> bytes:
+    """Write the page around pictures that are already drawn."""
     found = report.evaluation
     sections = {
         "Ratings": _RATINGS,
@@ -62,7 +61,7 @@ async def html(report: Report, overview: Upload) -> bytes:
         verdict=verdict(report),
         notes=method_notes(report),
         key=tables.key(found),
-        overview=overview,
+        pictures=pictures,
         sections=[_section(found, heading, figures) for heading, figures in sections.items()],
         sweep_rows=tables.sweep_rows(found),
         sweep_pictures=[await plots.sweep(points) for _, points in sweeps],

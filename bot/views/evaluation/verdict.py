@@ -91,8 +91,8 @@ def _on_rivals(found: Evaluation) -> str:
     for figure, sign, what in (("rmse", -1, "ratings"), ("ndcg", 1, "picks")):
         gaps = {str(method): gap(row, figure) for method, row in rivals.iterrows()}
         if ahead := [m for m, g in gaps.items() if g.beyond_noise and sign * g.value > 0]:
-            wins.append(f"{listing(ahead)} did better on {what}")
-    return f"Beyond noise, {'; '.join(wins) or 'no other method did better'}."
+            wins.append(f"On {what}, {listing(ahead)} did clearly better.")
+    return " ".join(wins) or "No other method did clearly better."
 
 
 def method_notes(report: Report) -> list[str]:

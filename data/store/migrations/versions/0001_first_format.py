@@ -66,7 +66,7 @@ def upgrade() -> None:
         sa.Column("night_channel_id", sa.BigInteger(), nullable=True),
         sa.Column("report_channel_id", sa.BigInteger(), nullable=True),
         sa.Column("host_role_id", sa.BigInteger(), nullable=True),
-        sa.Column("adult_titles", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("adult_titles", sa.Boolean(), server_default="0", nullable=False),
         sa.Column("removed_at", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("server_id", name=op.f("pk_servers")),
     )
@@ -355,9 +355,9 @@ def upgrade() -> None:
         sa.Column("title_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("sequel_id", sa.Integer(), autoincrement=False, nullable=True),
         sa.Column("caught_up_at", sa.BigInteger(), nullable=True),
-        sa.Column("opened", sa.Boolean(), server_default=sa.text("0"), nullable=False),
-        sa.Column("watchlisted", sa.Boolean(), server_default=sa.text("0"), nullable=False),
-        sa.Column("dismissed", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("opened", sa.Boolean(), server_default="0", nullable=False),
+        sa.Column("watchlisted", sa.Boolean(), server_default="0", nullable=False),
+        sa.Column("dismissed", sa.Boolean(), server_default="0", nullable=False),
         sa.ForeignKeyConstraint(
             ["list_id"], ["pick_lists.id"], name=op.f("fk_picks_list_id"), ondelete="CASCADE"
         ),
