@@ -13,13 +13,12 @@ from threadpoolctl import threadpool_limits
 from bot.app import Matinee, create_bot
 from bot.logs import start_logging
 from bot.services import corpus_choice, instance
-from bot.settings import Settings, read_settings
+from bot.settings import PORTAL, Settings, read_settings
 from data.errors import RefusalError
 
 log = logging.getLogger(__name__)
 
-_PORTAL = "https://discord.com/developers/applications"
-_REFUSED = f"Discord refused DISCORD_TOKEN: reset it on the Bot page at {_PORTAL}."
+_REFUSED = f"Discord refused DISCORD_TOKEN: reset it on the Bot page at {PORTAL}."
 _MORE_SHARDS = "Discord wants more shards: set MATINEE_SHARD_COUNT to one for each 1,000 servers."
 _CLOSE_CODES = {4004: _REFUSED, 4010: _MORE_SHARDS, 4011: _MORE_SHARDS}
 _DRAIN_SECONDS = 5  # Docker kills after 10
@@ -28,13 +27,7 @@ _DRAIN_SECONDS = 5  # Docker kills after 10
 def main() -> None:
     """Serve until SIGTERM or Ctrl-C."""
     settings = read_settings()
-    token = settings.token.get_secret_value().strip() if settings.token else ""
-    if not token:
-        raise RefusalError(
-            f"DISCORD_TOKEN is not set: copy your bot's token from {_PORTAL} into it or into .env."
-        )
-    if not (token.isascii() and token.isprintable()):
-        raise RefusalError(f"DISCORD_TOKEN has stray characters: copy it again from {_PORTAL}.")
+    token = settings.usable_token()
     start_logging(settings)
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # it plays no sound
     with suppress(asyncio.CancelledError, KeyboardInterrupt):

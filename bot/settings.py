@@ -8,6 +8,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from data.errors import RefusalError
 
+PORTAL = "https://discord.com/developers/applications"
+
 
 class Settings(BaseSettings):
     """Everything an operator can set. Each field is read from `MATINEE_<NAME>`."""
@@ -89,6 +91,22 @@ class Settings(BaseSettings):
                 raise ValueError("they count from 0 up to one less than MATINEE_SHARD_COUNT")
         return shards
 
+    @field_validator("home")
+    @classmethod
+    def _expand_home(cls, home: Path) -> Path:
+        return home.expanduser()  # no shell has read a `.env`
+
+    def usable_token(self) -> str:
+        """Give the token, or refuse with what to do about it."""
+        token = self.token.get_secret_value().strip() if self.token else ""
+        if not token:
+            raise RefusalError(
+                f"DISCORD_TOKEN is not set: copy your bot's token from {PORTAL} into it or .env."
+            )
+        if not (token.isascii() and token.isprintable()):
+            raise RefusalError(f"DISCORD_TOKEN has stray characters: copy it again from {PORTAL}.")
+        return token
+
     @property
     def shard_ids(self) -> range:
         """The shards that this process serves."""
@@ -127,7 +145,7 @@ class Settings(BaseSettings):
 
 
 def read_settings() -> Settings:
-    """Read the settings for the command line, where a wrong one deserves a line, not a traceback."""
+    """Read the settings for the command line, where a wrong one gets a line, not a traceback."""
     try:
         return Settings()
     except ValidationError as error:

@@ -1,9 +1,13 @@
+import asyncio
 import logging
 import os
+import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import make_url
 
 from data.store.database import Database, sqlite_url
 
@@ -11,6 +15,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED = Path(os.environ.get("MATINEE_SHARED", "../shared")).resolve()
+POSTGRES = os.environ.get("MATINEE_TEST_DATABASE_URL")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgres", action="store_true", help="run the bot's tests on PostgreSQL, not SQLite"
+    )
 
 
 @pytest.fixture(scope="session")
@@ -45,7 +56,38 @@ def errors_logged():
     assert not records, "\n".join(logging.Formatter().format(record) for record in records)
 
 
+async def administer(statement):
+    server = Database(POSTGRES)
+    async with server.read() as connection:
+        await connection.exec_driver_sql(statement)
+    await server.close()
+
+
+def run_apart(coroutine):
+    """Run on a loop of its own, whether or not the test's loop is running."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
+
+
 @pytest.fixture
-async def db(tmp_path):
-    async with Database(sqlite_url(tmp_path / "test.db")) as database:
+def postgres_url():
+    """The address of a new, empty PostgreSQL database."""
+    if not POSTGRES:
+        pytest.skip("MATINEE_TEST_DATABASE_URL does not name a PostgreSQL server")
+    name = f"matinee_test_{uuid.uuid4().hex}"
+    run_apart(administer(f"CREATE DATABASE {name}"))
+    yield make_url(POSTGRES).set(database=name).render_as_string(hide_password=False)
+    run_apart(administer(f"DROP DATABASE {name} WITH (FORCE)"))
+
+
+@pytest.fixture(params=["sqlite", "postgres"] if POSTGRES else ["sqlite"])
+def database_url(request, tmp_path):
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres_url")
+    return sqlite_url(tmp_path / "test.db")
+
+
+@pytest.fixture
+async def db(database_url):
+    async with Database(database_url) as database:
         yield database

@@ -27,7 +27,7 @@ async def is_running(settings: Settings) -> bool:
                 return False
         except RefusalError:
             return True
-    async with _unopened(settings) as db, db.read() as connection:
+    async with unopened(settings) as db, db.read() as connection:
         return bool(await postgres.claimed_shards(connection))
 
 
@@ -42,12 +42,17 @@ async def sole_use(settings: Settings) -> AsyncIterator[None]:
 
 def serving(settings: Settings) -> AbstractAsyncContextManager[None]:
     """Hold this process's place: the SQLite folder, or its shards in PostgreSQL."""
+    check_shards(settings)
+    return _claim(settings, settings.shard_ids)
+
+
+def check_shards(settings: Settings) -> None:
+    """Refuse to serve only some of the shards from SQLite, where no process could take the rest."""
     if settings.database_url is None and len(settings.shard_ids) < settings.shard_count:
         raise RefusalError(
             "MATINEE_SHARDS splits the bot between processes, which needs PostgreSQL: "
             "set MATINEE_DATABASE_URL, or unset MATINEE_SHARDS."
         )
-    return _claim(settings, settings.shard_ids)
 
 
 def _claim(settings: Settings, shards: range) -> AbstractAsyncContextManager[None]:
@@ -78,7 +83,7 @@ async def _folder(settings: Settings, patience: float) -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def _shards(settings: Settings, shards: range) -> AsyncIterator[None]:
-    async with _unopened(settings) as db, db.read() as connection:
+    async with unopened(settings) as db, db.read() as connection:
         await _take(connection, shards)
         keeper = asyncio.create_task(_keep(connection, shards))
         try:
@@ -111,7 +116,7 @@ async def _keep(connection: Connection, shards: range) -> None:
 
 
 @asynccontextmanager
-async def _unopened(settings: Settings) -> AsyncIterator[Database]:
+async def unopened(settings: Settings) -> AsyncIterator[Database]:
     """Reach the database without migrating it."""
     db = open_database(settings)
     try:

@@ -14,7 +14,7 @@ from sqlalchemy import (
     String,
     Table,
     delete,
-    false,
+   
     insert,
     select,
     update,
@@ -50,7 +50,7 @@ picks = Table(
     title_column("sequel_id", nullable=True, index=True),
     Column("caught_up_at", Moment),
     *(
-        Column(event, Boolean, nullable=False, server_default=false())
+        Column(event, Boolean, nullable=False, server_default="0")
         for event in ("opened", "watchlisted", "dismissed")
     ),
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, String, Table, delete, false, select
+from sqlalchemy import BigInteger, Boolean, Column, String, Table, delete, select
 
 from data.store.database import Connection, upsert
 from data.store.schema import Moment, member_column, metadata, server_column
@@ -18,7 +18,7 @@ servers = Table(
     Column("night_channel_id", BigInteger),
     Column("report_channel_id", BigInteger),
     Column("host_role_id", BigInteger),
-    Column("adult_titles", Boolean, nullable=False, server_default=false()),
+    Column("adult_titles", Boolean, nullable=False, server_default="0"),
     Column("removed_at", Moment),
 )
 

@@ -12,11 +12,15 @@ from bot.app import create_bot
 from bot.cli.demo.seed import movielens_frame
 from bot.services import corpora, fitting
 from bot.services.core import open_core
+from bot.services.model_folder import current_info
+from bot.services.model_sharing import publish
+from bot.services.moving import copy_to_postgres
 from bot.services.storage import open_database
 from bot.settings import Settings
 from data.corpora import fingerprint, from_movielens_frame
 from tests.bot import payloads
 from tests.bot.club import Club
+from tests.conftest import run_apart
 
 LONG_NAME = "Night of the " + "Day of the Dawn of the " * 12 + "Long Titles"
 # Each takes over the ratings of an obscure film, so that the model knows it.
@@ -51,7 +55,7 @@ def fitted_home(tmp_path_factory):
 
 
 @pytest.fixture
-def settings(fitted_home, private_home):
+def settings(fitted_home, private_home, request, monkeypatch):
     """Settings for this test's own copy of a home with a corpus and a fitted model."""
 
     def copy(source, target):
@@ -59,7 +63,17 @@ def settings(fitted_home, private_home):
 
     settings = Settings()
     shutil.copytree(fitted_home, settings.home, copy_function=copy)
+    if request.config.getoption("--postgres"):
+        monkeypatch.setenv("MATINEE_DATABASE_URL", request.getfixturevalue("postgres_url"))
+        settings = Settings()
+        run_apart(move_to_postgres(settings))
     return settings
+
+
+async def move_to_postgres(settings):
+    await copy_to_postgres(settings)
+    async with open_database(settings) as db:
+        await publish(db, settings, current_info(settings))
 
 
 @pytest.fixture
