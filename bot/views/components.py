@@ -1,11 +1,11 @@
 """Buttons and menus that carry all their state in their ids, and so outlive any restart."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import discord
 
-from bot.views.reply import Argument, Button, Link, Menu, Row
+from bot.views.reply import COLOUR, Argument, Button, Link, Menu, Passage, Row
 from bot.views.text import plain
 
 _ROW_WIDTH = 5
@@ -32,15 +32,20 @@ class Address(NamedTuple):
 def with_share_button(rows: Sequence[Row]) -> list[Row]:
     """Put Share at the end of the last row, or under it if that is full."""
     share = Button("Share", "share")
-    if rows and not isinstance(last := rows[-1], Menu) and len(last) < _ROW_WIDTH:
+    if rows and isinstance(last := rows[-1], Sequence) and len(last) < _ROW_WIDTH:
         return [*rows[:-1], [*last, share]]
     return [*rows, [share]]
 
 
-def build_view(rows: Sequence[Row], owner_id: int | None) -> discord.ui.View:
+def build_view(
+    rows: Sequence[Row], owner_id: int | None
+) -> discord.ui.View | discord.ui.LayoutView:
     """Lay out rows for sending. Only `owner_id`, if given, can use them."""
+    controls = [row for row in rows if not isinstance(row, Passage)]
+    if len(controls) < len(rows):
+        return _layout(rows, owner_id)
     view = discord.ui.View(timeout=None)
-    for position, row in enumerate(filter(None, rows)):
+    for position, row in enumerate(filter(None, controls)):
         for part in [row] if isinstance(row, Menu) else row:
             item = _item(part, owner_id)
             item.row = position
@@ -49,7 +54,23 @@ def build_view(rows: Sequence[Row], owner_id: int | None) -> discord.ui.View:
     return view
 
 
-def _item(part: Button | Link | Menu, owner_id: int | None) -> discord.ui.Item[discord.ui.View]:
+def _layout(rows: Sequence[Row], owner_id: int | None) -> discord.ui.LayoutView:
+    box: discord.ui.Container[Any] = discord.ui.Container(accent_colour=COLOUR)
+    for row in filter(None, rows):
+        if not isinstance(row, Passage):
+            parts = [row] if isinstance(row, Menu) else row
+            box.add_item(discord.ui.ActionRow(*(_item(part, owner_id) for part in parts)))
+            continue
+        if box.children:
+            box.add_item(discord.ui.Separator())
+        beside = row.button and discord.ui.Section(row.text, accessory=_item(row.button, owner_id))
+        box.add_item(beside or discord.ui.TextDisplay(row.text))
+    view = discord.ui.LayoutView(timeout=None).add_item(box)
+    view.stop()
+    return view
+
+
+def _item(part: Button | Link | Menu, owner_id: int | None) -> discord.ui.Item[Any]:
     if isinstance(part, Link):
         return discord.ui.Button(label=plain(part.label, 80), url=part.url)
     custom_id = str(Address(part.action, owner_id, part.args))

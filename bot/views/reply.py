@@ -52,7 +52,18 @@ class Menu:
     options: Sequence[Option]
 
 
-Row = Menu | Sequence[Button | Link]
+@dataclass(frozen=True)
+class Passage:
+    """Escaped text between rows of buttons, with at most one button beside it.
+
+    A reply that has one can hold nothing but rows, and can only be replaced by another such reply.
+    """
+
+    text: str
+    button: Button | None = None
+
+
+Row = Menu | Passage | Sequence[Button | Link]
 
 
 class Upload(NamedTuple):

@@ -30,6 +30,7 @@ class Mark(StrEnum):
     WATCHLIST = "watchlist"
     DISMISSED = "dismissed"
     FAVOURITE = "favourite"
+    UNSEEN = "unseen"  # "haven't seen" in /start: it only stops the question being asked again
 
 
 class Marked(NamedTuple):
@@ -56,6 +57,15 @@ async def remove(
     )
     if rows := [{"title": title_id} for title_id in title_ids]:
         await connection.execute(statement, rows)
+
+
+async def take(connection: Connection, member_id: int, mark: str, title_id: int) -> Marked | None:
+    """Take one title off a list and return its entry, if it had one."""
+    statement = delete(marks).where(
+        marks.c.member_id == member_id, marks.c.mark == mark, marks.c.title_id == title_id
+    )
+    rows = await connection.execute(statement.returning(*(marks.c[n] for n in Marked._fields)))
+    return next((Marked(*row) for row in rows.all()), None)
 
 
 async def of_member(connection: Connection, member_id: int) -> list[Marked]:

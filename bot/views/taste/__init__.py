@@ -1,0 +1,1 @@
+"""/taste: its messages, its pictures and the wording of its decision tree."""
