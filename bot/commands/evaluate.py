@@ -13,6 +13,8 @@ from bot.dispatch.handling import Interaction, replies
 from bot.services.evaluation import evaluate_server
 from bot.views.evaluation import message
 from bot.views.reply import Reply
+from bot.views.text import escape
+from data.errors import RefusalError
 from engine.evaluation.plan import SWEEPS, Plan
 from engine.evaluation.splits import Protocol
 
@@ -49,6 +51,9 @@ async def evaluate(
             await respond(interaction, message.progress(done, method))
 
     plan = Plan((methods,), tuple(SWEEPS) if sweeps else (), Protocol(protocol))
-    return await message.result(
-        await evaluate_server(interaction.client.core, server_id, plan, show)
-    )
+    try:
+        report = await evaluate_server(interaction.client.core, server_id, plan, show)
+    except RefusalError as refusal:
+        # As an answer it replaces the progress bar, which would otherwise seem to run on.
+        return Reply(text=escape(str(refusal), 900))
+    return await message.result(report)

@@ -22,7 +22,8 @@ from data import corpora
 from data.corpora.folder import in_use
 from data.corpora.rating_set import HIGHEST_STARS, LOWEST_STARS, RatingSet
 from data.errors import RefusalError
-from data.store import ratings, servers
+from data.store import servers
+from data.store.dated import dated_ratings
 from engine.evaluation.plan import Plan
 from engine.evaluation.splits import Protocol, TooFewRatingsError, sample_raters
 from engine.evaluation.suite import Evaluation, Progress, evaluate
@@ -102,7 +103,7 @@ async def evaluate_installed(
         library = Library(db, settings)
         await library.refresh()
         async with db.read() as connection:
-            members = await ratings.dated_ratings(connection, server_id)
+            members = await dated_ratings(connection, server_id)
             sharing = await servers.members_of(connection, server_id or 0, sharing=True)
     titles = list(library.catalogue)
     members = members[members["item"].isin([title.id for title in titles])]

@@ -37,8 +37,8 @@ def _lines(axes: "Axes", found: Evaluation, table: pd.DataFrame, x: str, y: str)
     for place, (method, (colour, marker)) in enumerate(zip(_featured(found), _LOOKS, strict=False)):
         points = table[table.method == method].dropna(subset=[x, y])
         if len(points):
-            look = {"color": colour, "marker": marker, "linewidth": 1.3 if place else 2.6}
-            axes.plot(points[x], points[y], label=method, markersize=4.5, zorder=9 - place, **look)
+            (line,) = axes.plot(points[x], points[y], label=method, color=colour, marker=marker)
+            line.set(linewidth=1.3 if place else 2.6, markersize=4.5, zorder=9 - place)
 
 
 def _errors(axes: "Axes", found: Evaluation) -> None:

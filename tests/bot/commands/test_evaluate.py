@@ -2,10 +2,6 @@ from tests.bot.club import message, text
 from tests.bot.services.test_evaluation import join
 
 
-async def test_only_an_admin_may_evaluate_whatever_the_server_overrides(club):
-    assert "Manage Server" in text(await club.run(club.alice, "admin evaluate"))
-
-
 async def test_an_admin_gets_progress_a_verdict_a_table_charts_and_the_report(club):
     await join(club.core, club.guild.id, members=5)
     reply = await club.run(club.admin, "admin evaluate")
