@@ -77,7 +77,7 @@ async def why(found: Explanation) -> Reply:
     if bars:
         chart = await charts.draw(
             lambda figure: _paint(figure, bars, found.average),
-            (6, 0.55 + 0.32 * len(bars)),
+            (5.8, 0.55 + 0.34 * len(bars)),
             "Bars of the stars that each influence adds or takes away.",
         )
     return Reply(embed, chart=chart, share=True)
@@ -169,15 +169,15 @@ def _paint(figure: "Figure", bars: list[tuple[str, float]], average: float) -> N
     axes.set_axis_off()
     values = [stars for _, stars in bars]
     low, high = min(0, *values), max(0, *values)
-    margin = 0.42 * (high - low) or 0.1
+    margin = 0.5 * (high - low) or 0.1
     axes.set(xlim=(low - (margin if low < 0 else 0.01), high + (margin if high > 0 else 0.01)))
     axes.set(ylim=(len(bars) - 0.5, -0.5))
     colours = [charts.FOR if stars >= 0 else charts.AGAINST for stars in values]
     drawn = axes.barh(range(len(bars)), values, height=0.7, color=colours)
-    axes.bar_label(drawn, fmt="%+.2f", padding=3, fontsize=10)
+    axes.bar_label(drawn, fmt="%+.2f", padding=3, fontsize=11)
     axes.axvline(0, color=charts.MUTED, linewidth=1)
     beside = axes.get_yaxis_transform()
     for row, (name, _) in enumerate(bars):
-        axes.text(-0.02, row, name, ha="right", va="center", fontsize=11, transform=beside)
+        axes.text(-0.02, row, name, ha="right", va="center", fontsize=12, transform=beside)
     heading = f"Stars added to the average of {average:.2f}"
     figure.text(0.5, 1 - 0.22 / height, heading, ha="center", va="center", color=charts.MUTED)

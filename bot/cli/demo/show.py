@@ -56,6 +56,7 @@ async def _show(bot: Matinee, serve: bool, port: int | None) -> None:
 
 
 def _cast(env: simcord.Env) -> Cast:
+    env.backend.bot_user.name = "Matinee"
     guild = env.create_guild("Film club")
     admins = guild.create_role("Admins", permissions=discord.Permissions(manage_guild=True))
     return Cast(
