@@ -39,7 +39,7 @@ __all__ = [
 @overload
 def fit(
     ratings: pd.DataFrame,
-    titles: pd.DataFrame,
+    titles: pd.DataFrame | Catalogue,
     scale: Scale = ...,
     method: Literal["hybrid"] = ...,
     seed: int = ...,
@@ -49,7 +49,7 @@ def fit(
 @overload
 def fit(
     ratings: pd.DataFrame,
-    titles: pd.DataFrame,
+    titles: pd.DataFrame | Catalogue,
     scale: Scale = ...,
     method: str = ...,
     seed: int = ...,
@@ -57,7 +57,7 @@ def fit(
 ) -> Model: ...
 def fit(
     ratings: pd.DataFrame,
-    titles: pd.DataFrame,
+    titles: pd.DataFrame | Catalogue,
     scale: Scale = (0.5, 5.0),
     method: str = "hybrid",
     seed: int = 0,
@@ -72,7 +72,8 @@ def fit(
     """
     if method == "hybrid" and parameters:
         raise ValueError(f"the hybrid has no parameter {next(iter(parameters))!r}")
-    data = Dataset.from_frame(ratings, Catalogue.from_frame(titles), scale)
+    catalogue = titles if isinstance(titles, Catalogue) else Catalogue.from_frame(titles)
+    data = Dataset.from_frame(ratings, catalogue, scale)
     if method == "hybrid":
         return Hybrid.fit(data, seed, clip)
     scorer = fit_scorer(method, data, seed, **parameters)

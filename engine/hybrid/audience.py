@@ -13,14 +13,17 @@ from scipy import sparse
 from engine.arrays import Floats, Ints, Mask, blocks, ratio, top, with_values
 from engine.dataset import Dataset, Query
 from engine.hybrid.parts import Parts, draw_panel, liked_from
-from engine.hybrid.ranker import CANDIDATES, Ranker, promise, signals
+from engine.hybrid.ranker import Ranker
 from engine.hybrid.reading import Reading
-from engine.hybrid.stars import Blend, Examples, opinions
+from engine.hybrid.signals import CANDIDATES, promise, signals
+from engine.hybrid.stars import TASTE, Blend, Examples, known_opinions
 from engine.ids import Ids
 
 _FEWEST_RATERS = 50
-_MOST_HELD_OUT = 1000
-_LESSONS = 1200
+_FEWEST_RATINGS = 4
+_MOST_HELD_OUT = 1500
+_LESSONS = 1500
+_DEEPEST = 3000
 # With this many raters, the few held out are not worth a second fit.
 _PLENTY = 30_000
 
@@ -50,7 +53,7 @@ class Audience:
         """Fit the parts, and learn to combine them on raters they have not seen."""
         rng = np.random.default_rng(seed)
         blend, ranker = Blend.untrained(), Ranker.untrained()
-        eligible = rng.permutation(np.flatnonzero(data.rater_counts >= 6))
+        eligible = rng.permutation(np.flatnonzero(data.rater_counts >= _FEWEST_RATINGS))
         parts = None
         if len(eligible) >= _FEWEST_RATERS:
             held = np.sort(eligible[: min(len(eligible) // 4, _MOST_HELD_OUT)])
@@ -62,10 +65,6 @@ class Audience:
             panel = draw_panel(data, rng)
             parts = Parts.fit(data, panel, seed)
         return cls(holds, Ids(data.raters.values[panel]), parts, blend, ranker)
-
-    def stars(self, reading: Reading, titles: Ints) -> Floats:
-        """Predict in stars from the mean rating."""
-        return self.blend.at(reading.maturity) @ opinions(reading, titles).values
 
     def rating(self, stars: Floats) -> Floats:
         """Put stars from the mean back on the rating scale."""
@@ -96,33 +95,42 @@ def _learn(
     examples, lists = [], []
     matrix, factors = held.matrix, parts.factors
     guide = Blend.untrained()
-    for lesson in range(min(_LESSONS, 4 * len(held.raters))):
+    for lesson in range(min(_LESSONS, 5 * len(held.raters))):
         rater = lesson % len(held.raters)
         cells = rng.permutation(np.arange(*matrix.indptr[rater : rater + 2]))
         most = int(0.8 * len(cells))
-        count = most if rng.random() < 0.4 else min(int(np.exp(rng.uniform(1, 3.5))), most)
+        count = most if rng.random() < 0.4 else min(int(np.exp(rng.uniform(0.5, 3.5))), most)
         titles, ratings = matrix.indices[cells].astype(np.intp), matrix.data[cells].astype(float)
         reading = Reading(parts, Query(titles[:count], ratings[:count]))
         quick = np.where(holds, promise(reading), -np.inf)
         quick[titles[:count]] = -np.inf
-        candidates = top(quick, min(CANDIDATES, holds.sum() - count))
-        hidden = titles[count : count + 100]
-        values, variance = opinions(reading, np.concatenate([hidden, candidates]))
+        ranked = top(quick, min(_DEEPEST, holds.sum() - count))
+        # A few long shots teach the ranker about the titles that narrow filters bring up.
+        deep = np.exp(rng.uniform(np.log(CANDIDATES), np.log(_DEEPEST), 30)).astype(int)
+        candidates = np.resize(
+            np.append(ranked[:CANDIDATES], ranked[deep[deep < len(ranked)]]), CANDIDATES + 30
+        )
+        hidden = titles[count : count + 60]
+        both = np.concatenate([hidden, candidates])
+        closeness = reading.closeness(both)
+        values = known_opinions(reading, both, closeness)
+        variance = factors.variance(reading.taste, hidden, None)
         truth = (ratings[count:] - factors.mean) / factors.unit
         asked = len(hidden)
         maturity = np.full(asked, reading.maturity)
-        examples.append((values[:, :asked], variance[:asked], maturity, truth[:asked]))
+        examples.append((values[:, :asked], variance, maturity, truth[:asked]))
         gains = np.zeros(len(holds))
-        gains[titles[count:]] = (
-            0.1
-            + 0.45 * (ratings[count:] >= liked_from(held.scale))
-            + 0.45 * (ratings[count:] >= ratings.mean())
-        )
+        gains[titles[count:]] = 0.6 + 0.4 * (ratings[count:] >= liked_from(held.scale))
         gains = gains[candidates] / np.sqrt(gains.sum())
-        stars = guide.at(reading.maturity) @ values[:, asked:]
-        lists.append((signals(reading, candidates, stars), reading.maturity, gains))
+        found = signals(
+            reading, both, closeness, guide.at(reading.maturity) @ values, values[TASTE]
+        )
+        lists.append((found[:, asked:].T, reading.maturity, gains))
     joined = Examples(*(np.concatenate(column, axis=-1) for column in zip(*examples, strict=True)))
-    return Blend.fit(joined, _liked_stars(parts), len(held.raters)), Ranker.fit(lists)
+    blend = Blend.fit(joined, _liked_stars(parts), len(held.raters))
+    return blend, Ranker.fit(
+        *(np.array(column, np.float32) for column in zip(*lists, strict=True)), rng
+    )
 
 
 def find_audiences(data: Dataset) -> list[Ints]:

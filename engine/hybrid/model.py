@@ -14,7 +14,7 @@ from engine.filters import Filters
 from engine.hybrid import picks, reasons, terms
 from engine.hybrid.audience import Audience, find_audiences, share_titles
 from engine.hybrid.person import Person
-from engine.hybrid.picks import ADVENTURE, DIVERSITY, SOURCES, Wishes
+from engine.hybrid.picks import ADVENTURE, Wishes
 from engine.hybrid.solo import PARTS, Solo
 from engine.hybrid.stars import quick_opinions
 from engine.ids import Ids
@@ -148,10 +148,9 @@ class Hybrid(Model):
         person, allowed, wishes = self._request(history, _RANKED, user, **options)
         [(_, audience, reading)] = person.split(np.array([title]))
         rivals = picks.candidates(reading, allowed & audience.holds, _RANKED, wishes)
-        values = picks.score(audience, reading, np.append(rivals, title), wishes).terms
-        lead = values[:, -1] - (values[:, :-1] if len(rivals) else values).mean(axis=1)
-        by_source = pd.Series(lead, SOURCES).groupby(level=0, sort=False).sum()
-        frame = by_source[by_source != 0].rename_axis("source").reset_index(name="contribution")
+        rivals = np.append(rivals[rivals != title], title)
+        leads = picks.lead(audience, reading, picks.score(audience, reading, rivals, wishes), -1)
+        frame = pd.DataFrame(leads.items(), columns=["source", "contribution"])
         if not allowed[title]:
             return PickReport(None, self._barred(history, item, title, **options), frame)
         places = np.flatnonzero(person.picks(allowed, _RANKED, wishes)[0] == title)
@@ -175,7 +174,7 @@ class Hybrid(Model):
         titles = self.catalogue.ids.positions(items)
         known = np.flatnonzero(titles >= 0)
         likeness = np.zeros((len(titles), len(titles)))
-        each = [a.parts.similarity(titles[known], titles[known]) for a in self.audiences]
+        each = [a.parts.similarity(titles[known]) for a in self.audiences]
         likeness[np.ix_(known, known)] = np.max(each, axis=0)
         np.fill_diagonal(likeness, 1)
         return likeness
@@ -251,7 +250,7 @@ class Hybrid(Model):
             if not np.isfinite(lifts).all():
                 raise ValueError("every boost must be a finite number")
         adventure = ADVENTURE if adventure is None else adventure
-        wishes = Wishes(adventure, DIVERSITY if diversity is None else diversity, resembled, lifts)
+        wishes = Wishes(adventure, diversity, resembled, lifts)
         return Person(self.audiences, query, user), allowed, wishes
 
     def _barred(self, history: History, item: Hashable, title: int, **options: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Sparse, per_cell, top, unit_rows, with_values
+from engine.arrays import Floats, Ints, Mask, Sparse, per_cell, top, unit_rows, with_values
 from engine.catalogue import Catalogue
 from engine.dataset import Dataset, Scale
 from engine.models.baseline import Baseline
@@ -20,9 +20,12 @@ from engine.models.variational import fit_factors
 PANEL_RATINGS = 600_000
 LARGEST_CORE = 6000
 SVD_RANK = 48
-LIKED_PENALTY = 10.0
-WATCHED_PENALTY = 0.5
+SHARP_PENALTY = 0.2
+BROAD_PENALTY = 4.0
+NEIGHBOURS = 150
 CONTENT = {"genre": 1.0, "kind": 0.5, "decade": 0.5, "director": 1.0, "cast": 0.5, "name": 0.8}
+YEARS = 200
+NEARBY_YEARS = np.exp(-np.abs(np.subtract.outer(np.arange(YEARS), np.arange(YEARS))) / 2)
 
 
 def liked_from(scale: Scale) -> float:
@@ -45,11 +48,12 @@ class Parts:
     cbf: CBF
     factors: Factors
     slots: Ints
-    liked: Ease
-    watched: Ease
+    sharp: Ease
+    broad: Ease
     embedding: Floats
     spectrum: Floats
     years: Ints
+    fresh: Ints
 
     @classmethod
     def fit(cls, data: Dataset, panel: Ints, seed: int) -> Self:
@@ -66,9 +70,7 @@ class Parts:
         watched = _damped(data.matrix, np.ones(data.matrix.nnz, np.float32))
         spectrum, embedding = truncated_svd(watched, SVD_RANK, seed, iterations=2)
         gram = gram_matrix(watched[:, core])
-        heavy = Ease.fit(gram, 10 + WATCHED_PENALTY * gram.diagonal()[:100].sum() / 100)
-        liked = _damped(data.matrix, data.matrix.data >= liked_from(data.scale))[:, core]
-        liked.eliminate_zeros()
+        busy = float(gram.diagonal()[:100].sum()) / 100 + 1
         return cls(
             scale=data.scale,
             baseline=baseline,
@@ -76,11 +78,12 @@ class Parts:
             cbf=fit_content(data.catalogue),
             factors=factors,
             slots=slots,
-            liked=Ease.fit(gram_matrix(liked), LIKED_PENALTY),
-            watched=heavy,
+            sharp=Ease.fit(gram.copy(), SHARP_PENALTY * busy),
+            broad=Ease.fit(gram, BROAD_PENALTY * busy),
             embedding=embedding,
             spectrum=spectrum,
             years=year_bins(data.catalogue),
+            fresh=fresh_titles(data.catalogue, data.title_counts),
         )
 
     @cached_property
@@ -90,16 +93,54 @@ class Parts:
         return np.log((counts + 1) / (counts.max(initial=0) + 1)).astype(np.float32)
 
     @cached_property
+    def fame(self) -> Floats:
+        """A little of each title's share of the most rated title's count."""
+        return 0.1 * np.exp(self.popularity)
+
+    @cached_property
     def directions(self) -> Floats:
         """Unit vectors of who watches each title, shortened where few ratings back them."""
         counts = self.baseline.counts
         trust = np.sqrt(counts / (counts + 5), dtype=np.float32)
         return unit_rows(self.embedding) * trust[:, None]
 
-    def similarity(self, titles: Ints, others: Ints) -> Floats:
+    @cached_property
+    def eras(self) -> Floats:
+        """(years,): the share of all ratings that go to titles of around each year."""
+        counts = np.bincount(self.years, self.baseline.counts, YEARS) + 0.1
+        return NEARBY_YEARS @ counts / counts.sum()
+
+    @cached_property
+    def usual_popularity(self) -> float:
+        """The popularity of the title behind the average rating."""
+        return (
+            float(np.average(self.popularity, weights=self.baseline.counts + 1e-9))
+            if len(self.years)
+            else 0.0
+        )
+
+    @cached_property
+    def obscurity(self) -> Floats:
+        """The reverse of popularity, levelling off where too few ratings vouch for a title."""
+        counts = self.baseline.counts
+        enough = max(10, counts.max(initial=0) / 100)
+        return -np.log((counts + enough**2 / (counts + enough / 4)) / enough).astype(np.float32)
+
+    @cached_property
+    def merit(self) -> Floats:
+        """Each title's bias in stars, damped by how few rated it."""
+        return (self.baseline.reputation(slice(None)) / self.factors.unit).astype(np.float32)
+
+    @cached_property
+    def in_core(self) -> Mask:
+        """Mark the titles that EASE knows."""
+        return self.slots >= 0
+
+    def similarity(self, titles: Ints, others: Ints | None = None) -> Floats:
         """Return (titles, others) likeness, up to 1: half shared audience and half content."""
-        audience = self.directions.take(titles, axis=0) @ self.directions.take(others, axis=0).T
-        return (audience + self.cbf.similarity(titles, others)) / 2
+        own = self.directions.take(titles, axis=0)
+        theirs = own if others is None else self.directions.take(others, axis=0)
+        return (own @ theirs.T + self.cbf.similarity(titles, others)) / 2
 
     def likeness(self, title: int) -> Floats:
         """Return one title's similarity to every title."""
@@ -115,7 +156,7 @@ def draw_panel(data: Dataset, rng: np.random.Generator) -> Ints:
 
 def fit_panel(panel: Dataset, offsets: Floats) -> UBCF:
     """Fit the hybrid's UBCF."""
-    return UBCF.fit(panel, 100, shrinkage=10, overlap_power=2, offsets=offsets)
+    return UBCF.fit(panel, NEIGHBOURS, shrinkage=20, overlap_power=4, offsets=offsets)
 
 
 def fit_content(catalogue: Catalogue) -> CBF:
@@ -124,8 +165,17 @@ def fit_content(catalogue: Catalogue) -> CBF:
 
 
 def year_bins(catalogue: Catalogue) -> Ints:
-    """Number the years from 1900, with 0 for unknown."""
-    return np.nan_to_num((catalogue.year - 1899).clip(1, 199)).astype(np.intp)
+    """Count the years from 1900, with 0 for unknown."""
+    return np.nan_to_num((catalogue.year - 1899).clip(1, YEARS - 1)).astype(np.intp)
+
+
+def fresh_titles(catalogue: Catalogue, counts: Floats | Ints) -> Ints:
+    """Find titles that lack ratings for being newer than the corpus, and have known makers."""
+    years = year_bins(catalogue)
+    rated_by = np.bincount(years, counts, YEARS).cumsum()
+    horizon = rated_by.searchsorted(0.9995 * rated_by[-1])
+    makers = catalogue.features[:, catalogue.columns("director", "cast")]
+    return np.flatnonzero((years >= horizon) & (counts == 0) & (np.diff(makers.indptr) > 0))
 
 
 def _damped(matrix: Sparse, values: Floats) -> Sparse:

@@ -73,11 +73,11 @@ class Person:
                 continue
             audience, reading = self.audiences[index], self.readings[index]
             scored = score(audience, reading, candidates(reading, mine, n, wishes), wishes)
-            places = choose(audience, scored, n, wishes.diversity)
+            places = choose(reading, scored, n, wishes.diversity)
             # Sainte-Laguë's rule: turns come round in proportion to the shares.
             turns = (np.arange(len(places)) + 0.5) / max(shares[index], 1e-9)
             scores, ratings = (
-                scored.terms.sum(axis=0)[places],
+                scored.scores[places],
                 audience.rating(scored.stars[places]),
             )
             lists.append((scored.titles[places], scores, ratings, turns))

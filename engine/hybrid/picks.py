@@ -8,76 +8,117 @@ import numpy as np
 from engine.arrays import Floats, Ints, Mask, top
 from engine.diversity import mmr
 from engine.hybrid.audience import Audience
-from engine.hybrid.ranker import CANDIDATES, SIGNALS, promise, signals
 from engine.hybrid.reading import Reading
+from engine.hybrid.signals import CANDIDATES, NEEDS_RATINGS, SIGNALS, promise, signals
+from engine.hybrid.stars import TASTE, known_opinions
 
 ADVENTURE = 0.3
-DIVERSITY = 0.2
-SOURCES = (*(source for source, _ in SIGNALS), "stars", "adventure", "like", "boost")
-_STARS = 0.4
+DIVERSITY = 0.1
+# How hard a title is marked down for the risk of a rating below the person's usual one, with an
+# empty and with a long history. The ranker alone would guess what they watch, not what they love.
+_CAUTION = (1.3, 0.7)
+_OBSCURITY = 2.2
 _RESEMBLANCE = 12.0
+_FRESH = 8
+# Log odds for each unit of similarity, which puts the two terms of MMR on one scale.
 _SIMILARITY_WORTH = 4.0
+_BLANK_DIVERSITY = 0.5
 
 
 @dataclass(frozen=True)
 class Wishes:
-    """What a request asks for beyond its filters. `boost` is (titles,), in score units."""
+    """What a request asks for beyond its filters. `boost` is (titles,), in log odds."""
 
     adventure: float = ADVENTURE
-    diversity: float = DIVERSITY
+    diversity: float | None = None
     like: int | None = None
     boost: Floats | None = None
 
     def __post_init__(self) -> None:
-        for name, value in (("adventure", self.adventure), ("diversity", self.diversity)):
+        for name, value in (("adventure", self.adventure), ("diversity", self.diversity or 0)):
             if not 0 <= value <= 1:
                 raise ValueError(f"{name} must be from 0 to 1, not {value}")
 
 
 class Scored(NamedTuple):
-    """Candidates, their stars from the mean, and their (SOURCES, titles) terms."""
+    """Candidates with their stars from the mean and their scores in log odds.
+
+    A score is the ranker's verdict on `signals` (signals, titles) plus the named `extras`.
+    """
 
     titles: Ints
     stars: Floats
-    terms: Floats
+    scores: Floats
+    signals: Floats
+    extras: dict[str, Floats]
 
 
 def candidates(reading: Reading, allowed: Mask, n: int, wishes: Wishes) -> Ints:
     """Choose the allowed titles that deserve a closer look."""
-    titles = np.flatnonzero(allowed)
-    quick = promise(reading)
-    if wishes.adventure != ADVENTURE:
-        quick = quick - 2 * (wishes.adventure - ADVENTURE) * np.maximum(
-            reading.parts.popularity, -4
-        )
+    parts, quick = reading.parts, promise(reading)
+    count, turn = int(np.count_nonzero(allowed)), wishes.adventure - ADVENTURE
+    lifts = []
+    if turn > 0 or np.count_nonzero(allowed & parts.in_core) < 1000 or reading.blank:
+        # Away from the well-trodden titles, content and reputation have to do the finding.
+        lifts += [2 * reading.affinity, 2 * parts.merit]
+    if turn:
+        lifts.append(_OBSCURITY * turn * parts.obscurity)
     if wishes.like is not None:
-        quick = quick + _RESEMBLANCE * reading.parts.likeness(wishes.like)
+        lifts.append(_RESEMBLANCE * parts.likeness(wishes.like))
     if wishes.boost is not None:
-        quick = quick + 2 * wishes.boost
-    return titles[top(quick[titles], max(CANDIDATES, 2 * n))]
+        lifts.append(2 * wishes.boost)
+    if lifts:
+        quick = np.log(quick) + sum(lifts)
+    chosen = top(np.where(allowed, quick, -np.inf), min(max(CANDIDATES, 2 * n), count))
+    fresh = parts.fresh[allowed[parts.fresh]]
+    if len(fresh) and not reading.blank:
+        chosen = np.union1d(chosen, fresh[top(reading.affinity[fresh], _FRESH)])
+    return chosen
 
 
 def score(audience: Audience, reading: Reading, titles: Ints, wishes: Wishes) -> Scored:
-    """Work out every term of the candidates' scores, which are in log odds."""
-    parts = audience.parts
-    stars = audience.stars(reading, titles)
-    terms = np.zeros((len(SOURCES), len(titles)))
-    terms[:-4] = audience.ranker.at(reading.maturity)[:, None] * signals(reading, titles, stars)
-    terms[-4] = _STARS * stars
+    """Score the candidates."""
+    parts, closeness = audience.parts, reading.closeness(titles)
+    values = known_opinions(reading, titles, closeness)
+    stars = audience.blend.at(reading.maturity) @ values
+    found = signals(reading, titles, closeness, stars, values[TASTE])
+    if len(parts.fresh) and (fresh := np.isin(titles, parts.fresh)).any() and not fresh.all():
+        # Nobody has had time to watch these, so that is not held against them.
+        typical = np.median(found[NEEDS_RATINGS][:, ~fresh], axis=1, keepdims=True)
+        found[np.ix_(NEEDS_RATINGS, fresh)] = typical
+    caution = _CAUTION[0] + reading.maturity * (_CAUTION[1] - _CAUTION[0])
+    risk = np.logaddexp(0, 3 * (reading.usual_stars - stars))
+    extras = {"stars": -caution * risk}
+    if reading.blank:
+        extras = {"stars": 3 * stars, "popularity": parts.popularity[titles]}
     if turn := wishes.adventure - ADVENTURE:
-        terms[-3] = 2 * abs(turn) * stars - 2 * turn * np.maximum(parts.popularity[titles], -4)
+        # Either way from the middle, quality counts for more: that is the gems' floor.
+        extras["adventure"] = _OBSCURITY * turn * parts.obscurity[titles] + 2 * abs(turn) * (
+            stars - risk
+        )
     if wishes.like is not None:
-        terms[-2] = _RESEMBLANCE * parts.similarity(titles, np.array([wishes.like]))[:, 0]
+        extras["like"] = _RESEMBLANCE * parts.similarity(titles, np.array([wishes.like]))[:, 0]
     if wishes.boost is not None:
-        terms[-1] = wishes.boost[titles]
-    return Scored(titles, stars, terms)
+        extras["boost"] = wishes.boost[titles]
+    learned = 0 if reading.blank else audience.ranker.scores(found, reading.maturity)
+    return Scored(titles, stars, sum(extras.values(), learned), found, extras)
 
 
-def choose(audience: Audience, scored: Scored, n: int, diversity: float) -> Ints:
+def choose(reading: Reading, scored: Scored, n: int, diversity: float | None) -> Ints:
     """Return the places, within `scored`, of n good and varied picks."""
-    scores = scored.terms.sum(axis=0)
-    if not diversity:
-        return top(scores, n)
-    pool = top(scores, max(60, n + 30))
-    similarity = audience.parts.similarity(scored.titles[pool], scored.titles[pool])
-    return pool[mmr(scores[pool] / _SIMILARITY_WORTH, similarity, n, diversity)]
+    if diversity is None:
+        diversity = _BLANK_DIVERSITY if reading.blank else DIVERSITY
+    pool = top(scored.scores, n + 15 if diversity <= DIVERSITY else n + 100)
+    similarity = reading.parts.similarity(scored.titles[pool])
+    return pool[mmr(scored.scores[pool] / _SIMILARITY_WORTH, similarity, n, diversity)]
+
+
+def lead(audience: Audience, reading: Reading, scored: Scored, place: int) -> dict[str, float]:
+    """Say, by source, how far one candidate's score is above that of the average candidate."""
+    leads = {name: float(extra[place] - extra.mean()) for name, extra in scored.extras.items()}
+    if not reading.blank:
+        own, average = scored.signals[:, place], scored.signals.mean(axis=1)
+        shares = audience.ranker.split(own, average, reading.maturity)
+        for (source, *_), share in zip(SIGNALS, shares.tolist(), strict=True):
+            leads[source] = leads.get(source, 0) + share
+    return {source: share for source, share in leads.items() if share}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, ratio
+from engine.arrays import Floats, Ints
 from engine.dataset import Query
 from engine.hybrid.parts import Parts, liked_from
 from engine.models.factors import SEEN_WEIGHT, Taste
@@ -22,6 +22,14 @@ class Inputs(NamedTuple):
     titles: Ints
     watched: Floats
     enjoyed: Floats
+
+
+class Closeness(NamedTuple):
+    """(titles, inputs) cosines. `kinship` is a high power of their mean: sequels and the like."""
+
+    audience: Floats
+    content: Floats
+    kinship: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +50,11 @@ class Reading:
         return len(self.query.titles) / (len(self.query.titles) + 20)
 
     @cached_property
-    def usual(self) -> float:
-        """The person's usual rating, pulled toward the crowd's while they have few."""
+    def usual_stars(self) -> float:
+        """The person's usual rating in stars from the mean, damped while they have few."""
         count = len(self.query.ratings) + len(self.query.outside)
         crowd = self.parts.baseline.mean
-        return (count * self.query.mean(crowd) + 2 * crowd) / (count + 2)
+        return count * (self.query.mean(crowd) - crowd) / (count + 2) / self.parts.factors.unit
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -55,14 +63,23 @@ class Reading:
         enjoyed = ((query.ratings - liked_from(self.parts.scale)) / unit + 1).clip(-1, 1.5)
         groups = [(query.titles, np.ones(len(enjoyed)), enjoyed)]
         seen = np.setdiff1d(query.seen, query.titles) if len(query.seen) else query.seen
+        # Favourites keep a say however long the history is.
+        favour = FAVOURITE_WEIGHT + 0.3 * len(enjoyed) / (len(query.favourites) + 2)
         for titles, watched, joy in (
             (seen, SEEN_WEIGHT, SEEN_WEIGHT / 2),
-            (query.favourites, FAVOURITE_WEIGHT, FAVOURITE_WEIGHT),
+            (query.favourites, favour, favour),
             (query.dismissed, -DISMISSED_WEIGHT, -DISMISSED_WEIGHT),
         ):
             if len(titles):
                 groups.append((titles, np.full(len(titles), watched), np.full(len(titles), joy)))
+        if len(groups) == 1:
+            return Inputs(*groups[0])
         return Inputs(*(np.concatenate(column) for column in zip(*groups, strict=True)))
+
+    @cached_property
+    def blank(self) -> bool:
+        """Whether there is nothing to go on but the crowd."""
+        return not (self.inputs.watched > 0).any()
 
     @cached_property
     def neighbours(self) -> Neighbours:
@@ -70,33 +87,33 @@ class Reading:
         return self.parts.ubcf.nearest(self.query)
 
     @cached_property
+    def _tally(self) -> tuple[Floats, Floats]:
+        return self.parts.ubcf.tally(self.neighbours)
+
+    @property
     def votes(self) -> Floats:
         """(titles,): the weighted share of the neighbours who rated each title."""
-        _, weights, ratings = self.neighbours
-        return ratings.by_column(ratings.spread(weights / weights.sum()), len(self.parts.slots))
+        return self._tally[0]
 
-    @cached_property
+    @property
     def opinions(self) -> Floats:
         """(titles,): the same sum, of the neighbours' centred ratings."""
-        _, weights, ratings = self.neighbours
-        weighted = ratings.spread(weights / weights.sum()) * ratings.values
-        return ratings.by_column(weighted, len(self.parts.slots))
-
-    @cached_property
-    def voters(self) -> Floats:
-        """(titles,): how many of the neighbours rated each title."""
-        return self.neighbours.ratings.by_column(None, len(self.parts.slots))
+        return self._tally[1]
 
     @cached_property
     def associations(self) -> Floats:
-        """(4, core + 1): both EASE models on both inputs; slot -1 is for titles off the core."""
+        """(4, core + 1): the sharp and the broad EASE, each on what was watched and enjoyed.
+
+        The best unspent title scores 1 on each. Slot -1, for titles off the core, scores 0.
+        """
         slots = self.parts.slots[self.inputs.titles]
         inside = slots >= 0
         inputs = np.array([self.inputs.watched, self.inputs.enjoyed])[:, inside]
-        scores = np.zeros((4, len(self.parts.liked.weights) + 1), np.float32)
-        scores[:2, :-1] = self.parts.watched.scores(slots[inside], inputs)
-        scores[2:, :-1] = self.parts.liked.scores(slots[inside], inputs)
-        return scores
+        scores = np.zeros((4, len(self.parts.sharp.weights) + 1), np.float32)
+        scores[:2, :-1] = self.parts.sharp.scores(slots[inside], inputs)
+        scores[2:, :-1] = self.parts.broad.scores(slots[inside], inputs)
+        scores[:, slots] = 0
+        return scores / (np.abs(scores).max(axis=1, keepdims=True) + 1e-9)
 
     @cached_property
     def affinity(self) -> Floats:
@@ -105,11 +122,20 @@ class Reading:
         profile = cbf.profile(self.inputs.titles, self.inputs.enjoyed)
         return cbf.vectors @ (profile / (np.linalg.norm(profile) + 1e-9)).astype(np.float32)
 
+    def closeness(self, titles: Ints) -> Closeness:
+        """Compare some titles with every input."""
+        parts, mine = self.parts, self.inputs.titles
+        audience = parts.directions.take(titles, axis=0) @ parts.directions.take(mine, axis=0).T
+        content = parts.cbf.similarity(titles, mine)
+        kinship = np.maximum(audience + content, 0) / 2
+        return Closeness(audience, content, np.square(np.square(kinship, out=kinship), out=kinship))
+
     def reputation(self, titles: Ints) -> Floats:
         """Return the baseline's title biases, without the person's own stored ratings."""
         baseline = self.parts.baseline
         totals, counts = baseline.totals[titles], baseline.counts[titles] + baseline.damping
         where, ratings = self.parts.factors.influence.stored(self.query.rater, titles)
-        totals[where] -= ratings - baseline.mean
-        counts[where] -= 1
-        return ratio(totals, counts)
+        if len(where):
+            totals[where] -= ratings - baseline.mean
+            counts[where] -= 1
+        return totals / counts

@@ -53,9 +53,9 @@ def _drivers(reading: Reading, titles: Ints) -> tuple[Ints, Floats]:
     related = parts.similarity(titles, loved)
     rows, columns = parts.slots[loved], parts.slots[titles]
     drive = np.ones(related.shape)
-    if len(parts.liked.weights):
+    if len(parts.sharp.weights):
         cut = np.ix_(rows, columns)
-        learned = (parts.liked.weights[cut] + parts.watched.weights[cut]).T
+        learned = (parts.sharp.weights[cut] + parts.broad.weights[cut]).T
         # Off the core, likeness itself is what brings a title forward.
         drive = np.where((columns >= 0)[:, None] & (rows >= 0), learned, 0.003 * related)
     drive *= related**2 * (related >= _RELATED) * (titles[:, None] != loved)

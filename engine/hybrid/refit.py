@@ -11,7 +11,7 @@ from engine.catalogue import Catalogue
 from engine.dataset import Dataset
 from engine.hybrid.audience import Audience, share_titles
 from engine.hybrid.model import Hybrid
-from engine.hybrid.parts import fit_content, fit_panel, year_bins
+from engine.hybrid.parts import fit_content, fit_panel, fresh_titles, year_bins
 from engine.models.factors import Factors
 from engine.models.ubcf import UBCF
 from engine.models.variational import add_raters
@@ -51,6 +51,7 @@ def _refit(audience: Audience, holds: Mask, before: Ints, members: Dataset) -> A
     # The neighbours' offsets stay the corpus's, so that no member's rating hides in them.
     offsets = _moved(parts.ubcf.offsets, before, 0)
     added = members.matrix.sum(axis=0) - parts.baseline.mean * members.title_counts
+    fresh = fresh_titles(catalogue, counts)
     return replace(
         audience,
         holds=holds,
@@ -66,6 +67,7 @@ def _refit(audience: Audience, holds: Mask, before: Ints, members: Dataset) -> A
             slots=_moved(parts.slots, before, -1),
             embedding=_moved(parts.embedding, before, 0),
             years=year_bins(catalogue),
+            fresh=fresh[holds[fresh]],
         ),
     )
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask
+from engine.arrays import Floats, Mask
 
 
 def sigmoid(log_odds: Floats) -> Floats:
@@ -46,26 +46,6 @@ def fit_logistic(
     return _glm(design, slopes, worth, start, strength)
 
 
-def fit_softmax(
-    design: Floats, gains: Floats, lengths: Ints, start: Floats, strength: float
-) -> Floats:
-    """Fit scores whose softmax within each list matches its gains; lists are runs of rows."""
-    starts = lengths.cumsum() - lengths
-    totals = np.add.reduceat(gains, starts)
-
-    def derivatives(weights: Floats) -> tuple[Floats, Floats]:
-        scores = design @ weights.astype(design.dtype)
-        shares = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(lengths))
-        shares /= np.add.reduceat(shares, starts).repeat(lengths)
-        expected = (shares * totals.repeat(lengths)).astype(design.dtype)
-        weighted = design * expected[:, None]
-        sums = np.add.reduceat(weighted, starts)
-        curvature = weighted.T @ design - (sums.T / np.maximum(totals, 1e-9)) @ sums
-        return (gains - expected).astype(design.dtype) @ design, curvature
-
-    return _newton(derivatives, start, strength)
-
-
 def _glm(
     design: Floats,
     slopes: Callable[[Floats], tuple[Floats, Floats]],
@@ -73,21 +53,12 @@ def _glm(
     start: Floats,
     strength: float,
 ) -> Floats:
-    def derivatives(weights: Floats) -> tuple[Floats, Floats]:
-        slope, curvature = slopes(design @ weights)
-        return worth * slope @ design, worth * (design.T * curvature) @ design
-
-    return _newton(derivatives, start, strength)
-
-
-def _newton(
-    derivatives: Callable[[Floats], tuple[Floats, Floats]], start: Floats, strength: float
-) -> Floats:
     weights = start.astype(float)
     for _ in range(20):
-        slope, curvature = derivatives(weights)
-        slope = slope - strength * (weights - start)
-        step = np.linalg.solve(curvature + strength * np.eye(len(start)), slope)
+        slope, curvature = slopes(design @ weights)
+        gradient = worth * slope @ design - strength * (weights - start)
+        hessian = worth * (design.T * curvature) @ design + strength * np.eye(len(start))
+        step = np.linalg.solve(hessian, gradient)
         longest = np.abs(step).max()
         weights = weights + step / max(longest, 1.0)
         if longest < 0.01:

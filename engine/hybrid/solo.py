@@ -37,7 +37,7 @@ class Solo(Scorer):
         for places, _, reading in self._split(query, titles):
             own = titles[places]
             if self.name == "ease":
-                scores[places] = reading.associations[[0, 3]].sum(axis=0)[reading.parts.slots[own]]
+                scores[places] = reading.associations.sum(axis=0)[reading.parts.slots[own]]
             elif self.name == "ubcf":
                 scores[places] = (reading.votes + reading.opinions / reading.parts.factors.unit)[
                     own

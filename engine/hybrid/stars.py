@@ -6,22 +6,23 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.hybrid.reading import Reading
+from engine.hybrid.reading import Closeness, Reading
 from engine.hybrid.regression import fit_logistic, fit_ridge, fit_variance, sigmoid
-from engine.models.factors import uncertainty
 
-FEWEST_RATERS = 5
 _UNKNOWN_VARIANCE = 0.35
-# Each opinion's source, its part and its weight before there are data to learn one from.
+_AT_ONCE = 1000
+# Each opinion's source, its part, and its weights for an empty and a long history before any are learned.
 OPINIONS = (
-    ("level", "baseline", 0.05),
-    ("reputation", "baseline", 0.05),
-    ("level", "factors", 0.95),
-    ("reputation", "factors", 0.95),
-    ("title", "factors", 0.95),
-    ("raters", "ubcf", 0.1),
-    ("content", "cbf", 0.5),
+    ("level", "baseline", 0.4, 0.0),
+    ("reputation", "baseline", 0.2, 0.1),
+    ("level", "factors", 0.65, 1.0),
+    ("reputation", "factors", 0.85, 0.9),
+    ("title", "factors", 0.75, 1.05),
+    ("raters", "ubcf", 0.15, 0.2),
+    ("content", "cbf", 0.3, 0.4),
+    ("kin", "cbf", 0.7, 0.7),
 )
+TASTE = 4
 
 
 class Opinions(NamedTuple):
@@ -33,13 +34,16 @@ class Opinions(NamedTuple):
 
 def opinions(reading: Reading, titles: Ints) -> Opinions:
     """Ask every part about some titles. Of an unknown one (-1), only the person's level tells."""
-    if (known := titles >= 0).all():
-        return _opinions(reading, titles)
+    factors, known = reading.parts.factors, titles >= 0
     values = np.zeros((len(OPINIONS), len(titles)))
+    values[0] = values[2] = reading.usual_stars
     variance = np.full(len(titles), reading.taste.noise + _UNKNOWN_VARIANCE)
-    values[:, known], variance[known] = _opinions(reading, titles[known])
-    factors = reading.parts.factors
-    values[0, ~known] = values[2, ~known] = (reading.usual - factors.mean) / factors.unit
+    for start in range(0, len(titles), _AT_ONCE):
+        places = start + np.flatnonzero(known[start : start + _AT_ONCE])
+        values[:, places] = known_opinions(
+            reading, titles[places], reading.closeness(titles[places])
+        )
+        variance[places] = factors.variance(reading.taste, titles[places], reading.query.rater)
     return Opinions(values, variance)
 
 
@@ -51,7 +55,8 @@ def quick_opinions(reading: Reading) -> tuple[Floats, Floats]:
     return stars, taste.noise / factors.steadiness + factors.doubts + float(doubt)
 
 
-def _opinions(reading: Reading, titles: Ints) -> Opinions:
+def known_opinions(reading: Reading, titles: Ints, closeness: Closeness) -> Floats:
+    """Ask every part about titles that are all in the catalogue."""
     parts, taste, query = reading.parts, reading.taste, reading.query
     factors = parts.factors
     means = factors.posteriors(titles, query.rater)
@@ -62,11 +67,16 @@ def _opinions(reading: Reading, titles: Ints) -> Opinions:
     values[3] = means[:, 0]
     values[4] = means[:, 1:] @ taste.mean[1:]
     values[5] = reading.opinions[titles] / (reading.votes[titles] + 0.05) / factors.unit
-    values[5] *= reading.voters[titles] >= FEWEST_RATERS
-    likeness = parts.cbf.similarity(titles, query.titles) ** 2
-    values[6] = likeness @ taste.residuals / (likeness.sum(axis=1) + 1)
-    variance = taste.noise / factors.steadiness[titles] + factors.doubts[titles]
-    return Opinions(values, variance + uncertainty(taste, means))
+    rated = slice(len(query.titles))
+    values[6] = _nearby(closeness.content[:, rated] ** 2, taste.residuals)
+    values[7] = _nearby(closeness.kinship[:, rated], taste.residuals)
+    return values
+
+
+def _nearby(weights: Floats, residuals: Floats) -> Floats:
+    """Average what the factors missed over the nearest rated titles, damped toward zero."""
+    total, support = np.array([residuals, np.ones(len(residuals))], np.float32) @ weights.T
+    return total / (support + 1)
 
 
 class Examples(NamedTuple):
@@ -95,9 +105,12 @@ class Blend:
     @classmethod
     def untrained(cls) -> Self:
         """Return the blend for data too few to hold any out."""
-        weights = np.array([[weight for *_, weight in OPINIONS]] * 2)
+        weights = np.array([weights for _, _, *weights in OPINIONS]).T
         return cls(
-            weights, np.array([0, 1, 0, -0.2, 0]), np.array([-1.25, 1.17]), np.array([0, 1.8, 0.45])
+            weights,
+            np.array([0.1, 1, -0.1, -0.2, -0.13]),
+            np.array([-1.31, 1.19]),
+            np.array([0.3, 1.8, 0.4]),
         )
 
     @classmethod

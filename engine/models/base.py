@@ -38,6 +38,10 @@ class Scorer:
         """Say how good a pick each title is; NaN ranks last."""
         return self.stars(query, titles)
 
+    def likes(self, query: Query, titles: Ints) -> Floats:
+        """Give the chance that each title is liked, NaN if the method cannot say."""
+        return np.full(len(titles), np.nan)
+
     def rank(self, query: Query, titles: Ints, n: int) -> tuple[Ints, Floats]:
         """Choose up to n of the titles, best first, and give their scores."""
         scores = self.scores(query, titles)
@@ -90,11 +94,12 @@ class Model:
         """Return DataFrame[item, rating, low, high, p_like], in the order asked."""
         items = list(items)
         titles = self.catalogue.ids.positions(items)
-        stars = np.full(len(items), np.nan)
-        query = self.query(history, user, **marks)
-        stars[titles >= 0] = self.scorer.stars(query, titles[titles >= 0])
-        unknown = dict.fromkeys(("low", "high", "p_like"), np.nan)
-        return pd.DataFrame({"item": items, "rating": self.clipped(stars), **unknown})
+        stars, likes = np.full((2, len(items)), np.nan)
+        query, known = self.query(history, user, **marks), titles >= 0
+        stars[known] = self.scorer.stars(query, titles[known])
+        likes[known] = self.scorer.likes(query, titles[known])
+        columns = {"rating": self.clipped(stars), "low": np.nan, "high": np.nan, "p_like": likes}
+        return pd.DataFrame({"item": items, **columns})
 
     def recommend(
         self, history: History, n: int = 10, user: Hashable = None, **options: Any

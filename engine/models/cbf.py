@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Cells, Floats, Ints, Sparse, cells, per_cell, ratio, top, with_values
+from engine.arrays import Floats, Ints, Sparse, cells, per_cell, ratio, top, with_values
 from engine.catalogue import FACETS, Catalogue
 from engine.dataset import Dataset, Query
 from engine.diversity import mmr
@@ -38,21 +38,21 @@ class CBF(Scorer):
         rated = cells(self.vectors, titles)
         return rated.by_column(rated.values * rated.spread(weights), self.vectors.shape[1])
 
-    def similarity(self, titles: Ints, others: Ints) -> Floats:
-        """Return the (titles, others) cosines."""
-        left, right = cells(self.vectors, titles), cells(self.vectors, others)
+    def similarity(self, titles: Ints, others: Ints | None = None) -> Floats:
+        """Return the (titles, others) cosines; `others` defaults to the titles themselves."""
+        both = titles if others is None else np.concatenate([titles, others])
+        found = cells(self.vectors, both)
         # Only features that both sides have matter, and they are few enough for dense arrays.
-        width = self.vectors.shape[1]
-        shared = np.flatnonzero(left.by_column(None, width) * right.by_column(None, width))
-        slots = np.full(width, len(shared))
-        slots[shared] = np.arange(len(shared))
-
-        def dense(side: Cells) -> Floats:
-            block = np.zeros((len(side.lengths), len(shared) + 1), np.float32)
-            block[side.spread(np.arange(len(block))), slots[side.columns]] = side.values
-            return block[:, :-1]
-
-        return dense(left) @ dense(right).T
+        cut = found.lengths[: len(titles)].sum()
+        used = np.zeros((2, self.vectors.shape[1]), bool)
+        used[0, found.columns[:cut]] = used[1, found.columns[cut:]] = True
+        shared = np.flatnonzero(used[0] if others is None else used[0] & used[1])
+        slots = np.zeros(used.shape[1], np.intp)
+        slots[shared] = np.arange(1, len(shared) + 1)
+        dense = np.zeros((len(both), len(shared) + 1), np.float32)
+        dense[found.spread(np.arange(len(both))), slots.take(found.columns)] = found.values
+        own = dense[: len(titles), 1:]
+        return own @ (own if others is None else dense[len(titles) :, 1:]).T
 
     def stars(self, query: Query, titles: Ints) -> Floats:
         """Average the history's ratings by likeness to each title."""
@@ -67,7 +67,7 @@ class CBF(Scorer):
         stars = self.stars(query, titles)
         pool = top(stars, max(n, _MMR_POOL))
         relevance = np.nan_to_num(stars[pool], nan=-1e6)
-        similarity = self.similarity(titles[pool], titles[pool])
+        similarity = self.similarity(titles[pool])
         chosen = pool[mmr(relevance, similarity, n, self.diversity)]
         return titles[chosen], stars[chosen]
 

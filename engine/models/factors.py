@@ -17,7 +17,7 @@ from engine.arrays import Floats, Ints, Sparse
 from engine.dataset import Query
 
 # How many ratings' worth of belief there is that a rater is as noisy as the average one.
-NOISE_PRIOR = 8.0
+_RANGE_PRIOR = 6.0
 SEEN_WEIGHT = 0.5
 
 
@@ -25,7 +25,8 @@ class Taste(NamedTuple):
     """One rater's posterior over [bias, factors], and what it was made from, all in units.
 
     `design` (history, rank + 1) is [1, factors] of each rated title; `surprises` is each rating
-    less the mean and the title's bias; `weights` is each rating's precision.
+    less the mean and the title's bias; `weights` is each rating's precision; `residuals` is what
+    the factors leave unexplained.
     """
 
     mean: Floats
@@ -34,11 +35,7 @@ class Taste(NamedTuple):
     design: Floats
     surprises: Floats
     weights: Floats
-
-    @property
-    def residuals(self) -> Floats:
-        """What the factors leave unexplained in each rating."""
-        return self.surprises - self.design @ self.mean
+    residuals: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,17 +126,20 @@ class Factors:
             weight = 1 / (self.noise * (1 + 2 / len(query.outside)))
             precision[0, 0] += weight
             target[0] += weight * (query.outside.mean() - self.mean) / self.unit
-        steadiness, doubts = self.steadiness[query.titles], self.doubts[query.titles]
-        noise = self.noise
-        for _ in range(2):
-            weights = 1 / (noise / steadiness + doubts)
-            weighted = design.T * weights
-            gram = weighted @ design
-            covariance = np.linalg.inv(precision + gram)
-            mean = covariance @ (target + weighted @ surprises)
-            misfit = weights @ (surprises - design @ mean) ** 2 + np.vdot(gram, covariance)
-            noise = (NOISE_PRIOR * self.noise + noise * misfit) / (NOISE_PRIOR + len(weights))
-        return Taste(mean, covariance, float(noise), design, surprises, weights)
+        weights = 1 / (self.noise / self.steadiness[query.titles] + self.doubts[query.titles])
+        weighted = design.T * weights
+        gram = weighted @ design
+        covariance = np.linalg.inv(precision + gram)
+        mean = covariance @ (target + weighted @ surprises)
+        residuals = surprises - design @ mean
+        misfit = float(weights @ residuals**2 + np.vdot(gram, covariance))
+        noise = self.noise * (_RANGE_PRIOR + misfit) / (_RANGE_PRIOR + len(weights))
+        return Taste(mean, covariance, noise, design, surprises, weights, residuals)
+
+    def variance(self, taste: Taste, titles: Ints, rater: int | None) -> Floats:
+        """Return the variance of a rating of each title around its prediction, in units."""
+        noise = taste.noise / self.steadiness[titles] + self.doubts[titles]
+        return noise + uncertainty(taste, self.posteriors(titles, rater))
 
     def shares(self, query: Query, taste: Taste, factors: Floats) -> tuple[Ints, Floats]:
         """Split the taste term of titles with these `factors` (titles, rank) over the history.

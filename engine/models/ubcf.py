@@ -15,17 +15,19 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.arrays import Cells, Floats, Ints, Sparse, cells, per_cell, ratio, top, with_values
+from engine.arrays import Floats, Ints, Sparse, cells, per_cell, ratio, top, with_values
 from engine.dataset import Dataset, Query
 from engine.models.base import Scorer
 
+# With `overlap_power`, a search reads this many ratings at most: those of the rarest titles.
+_SEARCH_BUDGET = 60_000
+
 
 class Neighbours(NamedTuple):
-    """The nearest raters, their weights and their centred ratings."""
+    """The nearest raters and their weights."""
 
     raters: Ints
     weights: Floats
-    ratings: Cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,6 @@ class UBCF(Scorer):
     neighbours: int = 25
     shrinkage: float = 0.0
     overlap_power: float = 0.0
-    damping: float = 0.0
 
     @classmethod
     def fit(
@@ -51,7 +52,6 @@ class UBCF(Scorer):
         neighbours: int = 25,
         shrinkage: float = 0.0,
         overlap_power: float = 0.0,
-        damping: float = 0.0,
         offsets: Floats | None = None,
     ) -> Self:
         """Centre the ratings. `offsets` (titles,) are the titles' biases, if they are to count."""
@@ -61,48 +61,65 @@ class UBCF(Scorer):
         matrix = with_values(data.matrix, data.matrix.data - offsets[data.matrix.indices])
         centres = ratio(matrix.sum(axis=1), data.rater_counts)
         centred = with_values(matrix, matrix.data - per_cell(matrix, centres))
-        settings = (neighbours, shrinkage, overlap_power, damping)
+        settings = (neighbours, shrinkage, overlap_power)
         return cls(centred, centred.T.tocsr(), centres, offsets, *settings)
 
     @cached_property
-    def _counts(self) -> Floats:
-        return np.maximum(np.diff(self.by_rater.indptr), 1.0)
+    def _reach(self) -> Floats:
+        return (np.diff(self.by_rater.indptr) + 10.0) ** -0.5
+
+    @cached_property
+    def _ballots(self) -> Sparse:
+        """1 + rating * i in each rated cell, so that one product makes both of `tally`'s sums."""
+        matrix = self.by_rater
+        return Sparse(
+            (1 + np.complex64(1j) * matrix.data, matrix.indices, matrix.indptr), matrix.shape
+        )
 
     def centre(self, query: Query) -> float:
         """Return the history's own centre."""
-        if not len(query.titles):
-            return np.nan
-        return float((query.ratings - self.offsets[query.titles]).mean())
+        count = len(query.titles)
+        return (
+            float((query.ratings - self.offsets[query.titles]).sum()) / count if count else np.nan
+        )
 
     def nearest(self, query: Query) -> Neighbours:
         """Find the raters most like this one, who is never their own neighbour."""
-        width = self.by_rater.shape[0]
-        shared = cells(self.by_title, query.titles)
-        mine = shared.spread(query.ratings - self.offsets[query.titles] - self.centre(query))
-        theirs = shared.values.astype(float)
-        overlap = shared.by_column(None, width)
+        width, titles = len(self.centres), query.titles
+        centred = query.ratings - self.offsets[titles] - self.centre(query)
+        counts = self.by_title.indptr[titles + 1] - self.by_title.indptr[titles]
+        if self.overlap_power and counts.sum() > _SEARCH_BUDGET:
+            rarest = counts.argsort(kind="stable")
+            rarest = rarest[: max(counts[rarest].cumsum().searchsorted(_SEARCH_BUDGET), 8)]
+            titles, centred, counts = titles[rarest], centred[rarest], counts[rarest]
+        shared = cells(self.by_title, titles)
+        mine, theirs = shared.spread(centred), shared.values.astype(float)
         norms = np.sqrt(shared.by_column(mine**2, width) * shared.by_column(theirs**2, width))
         cosine = ratio(shared.by_column(mine * theirs, width), norms)
-        if self.shrinkage:
-            cosine *= overlap / (overlap + self.shrinkage)
+        if self.shrinkage or self.overlap_power:
+            overlap = shared.by_column(shared.spread(np.log1p(width / (counts + 1))), width)
+            cosine *= overlap / (overlap + self.shrinkage + 1e-9)
         weights = (cosine + 1) / 2
-        if self.overlap_power:
-            weights *= (overlap / np.sqrt(self._counts * max(len(query.titles), 1))) ** (
-                self.overlap_power
-            )
-        else:
-            weights[norms == 0] = 0
+        weights *= (
+            (overlap * self._reach) ** self.overlap_power if self.overlap_power else norms > 0
+        )
         if query.rater is not None:
             weights[query.rater] = 0
         raters = top(weights, self.neighbours)
         raters = raters[weights[raters] > 0]
-        return Neighbours(raters, weights[raters], cells(self.by_rater, raters))
+        return Neighbours(raters, weights[raters])
+
+    def tally(self, neighbours: Neighbours) -> tuple[Floats, Floats]:
+        """Return, for every title, the neighbours' share of weight and their weighted ratings."""
+        shares = neighbours.weights / neighbours.weights.sum()
+        sums = self._ballots[neighbours.raters].T @ shares.astype(np.complex64)
+        return sums.real, sums.imag
 
     def stars(self, query: Query, titles: Ints) -> Floats:
         """Add the neighbours' weighted mean to the history's centre."""
-        _, weights, ratings = self.nearest(query)
-        weights, width = ratings.spread(weights), len(self.offsets)
-        support = ratings.by_column(weights, width)[titles]
-        total = ratings.by_column(weights * ratings.values, width)[titles]
-        lift = ratio(total, np.where(support > 0, support + self.damping, 0), np.nan)
-        return self.centre(query) + self.offsets[titles] + lift
+        support, total = self.tally(self.nearest(query))
+        return (
+            self.centre(query)
+            + self.offsets[titles]
+            + ratio(total[titles], support[titles], np.nan)
+        )

@@ -14,16 +14,17 @@ import numpy as np
 from engine.arrays import Floats, Ints, Sparse, blocks, per_cell, with_values
 from engine.dataset import Dataset
 from engine.models.baseline import Baseline
-from engine.models.factors import NOISE_PRIOR, Factors, Influence
+from engine.models.factors import Factors, Influence
 from engine.models.svd import truncated_svd
 
-RANK = 12
-SWEEPS = 8
+RANK = 16
+SWEEPS = 10
 EMBEDDING = 32
 RIDGE = 30.0
-TITLE_NOISE_PRIOR = 40.0
+NOISE_PRIOR = 15.0
+TITLE_NOISE_PRIOR = 100.0
 # What is believed before any data, in stars squared, and how many raters or titles that is worth.
-_BIAS_VARIANCE, _FACTOR_VARIANCE, _NOISE, _BELIEF = 0.15, 0.08, 0.6, 3.0
+_BIAS_VARIANCE, _FACTOR_VARIANCE, _NOISE, _BELIEF = 0.15, 0.1, 0.6, 20.0
 
 
 @dataclass
@@ -140,6 +141,22 @@ def _packing(width: int) -> tuple[Ints, Ints, Ints]:
     return rows, columns, slots
 
 
+def inverses(matrices: Floats) -> Floats:
+    """Invert a stack of small positive definite matrices through their Cholesky factors.
+
+    Stepping through all of them together is three times quicker than LAPACK on each in turn.
+    """
+    lower = np.ascontiguousarray(matrices.transpose(1, 2, 0))
+    root = np.zeros_like(lower)
+    for at in range(len(lower)):
+        column = lower[at:, at] - np.einsum("ikn,kn->in", lower[at:, :at], lower[at, :at])
+        root[at, at] = pivot = np.maximum(column[0], 1e-6 * lower[at, at]) ** -0.5
+        lower[at:, at] = column * pivot
+        root[at, :at] = -pivot * np.einsum("kn,kin->in", lower[at, :at], root[:at, :at])
+    root = np.ascontiguousarray(root.transpose(2, 0, 1))
+    return np.ascontiguousarray(root.transpose(0, 2, 1)) @ root
+
+
 def moments(means: Floats, covariances: Floats | None, weights: Floats) -> tuple[Floats, Floats]:
     """Return the weighted first and packed second moments of [1, factors, bias]."""
     width = means.shape[1]
@@ -179,11 +196,11 @@ def _turn(side: _Side, other: _Side, mean: float, unit: float, learn_noise: bool
     expected = (side.features @ side.coefficients.astype(np.float32)).astype(np.float32)
     precision = np.linalg.inv(side.prior).astype(np.float32)
     errors = np.zeros(len(expected))
-    for rows, block in blocks(side.ratings):
+    for rows, block in blocks(side.ratings, max_rows=2000):
         centred = with_values(block, (block.data - mean) / unit)
         gram, target, constant = evidence(centred, first, second)
         weights = side.weights[rows, None]
-        covariances = np.linalg.inv(gram * weights[:, :, None] + precision)
+        covariances = inverses(gram * weights[:, :, None] + precision)
         pull = target * weights + expected[rows] @ precision
         means = np.einsum("rij,rj->ri", covariances, pull)
         side.means[rows], side.covariances[rows] = means, covariances
