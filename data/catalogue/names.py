@@ -10,6 +10,7 @@ A name has three forms, each forgiving more than the last:
 import html
 import re
 import string
+import unicodedata
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -22,6 +23,7 @@ TYPED_YEAR = re.compile(r"(.*[^\s,])[\s,]+[(\[]?((?:18|19|20)[0-9]{0,2})[)\]]?")
 _LAST_BRACKET = re.compile(r"(?<=\S) ?\(((?:[^()]|\([^()]*\))+)\)$")
 _ALSO_KNOWN_AS = re.compile(r"^a\.?k\.?a\.? ", re.IGNORECASE)
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _KEPT = (string.ascii_letters + string.digits).encode()
 _PLAIN = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256)).lower()
 
@@ -29,11 +31,13 @@ _COUNTING = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty"
 )
+_TENS = "thirty forty fifty sixty seventy eighty ninety"
 _ORDINAL = "first second third fourth fifth sixth seventh eighth ninth tenth"
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv"
 _ROMAN_NUMBERS = {word: str(n) for n, word in enumerate(_ROMAN.split(), 1)}
 _SAME_WORDS = {
     **{word: str(n) for n, word in enumerate(_COUNTING.split(), 1)},
+    **{word: str(10 * n) for n, word in enumerate(_TENS.split(), 3)},
     **{
         word: f"{n}{({1: 'st', 2: 'nd', 3: 'rd'}).get(n, 'th')}"
         for n, word in enumerate(_ORDINAL.split(), 1)
@@ -57,8 +61,8 @@ class Listing(NamedTuple):
 
 
 def tidy(text: str) -> str:
-    """Put text on one line with single spaces."""
-    return " ".join(text.replace("\0", " ").split())
+    """Put text on one line, with single spaces, whole accented letters and no control codes."""
+    return " ".join(unicodedata.normalize("NFC", _CONTROL.sub(" ", text)).split())
 
 
 def split_year(text: str) -> tuple[str, int | None]:

@@ -23,6 +23,7 @@ _FAME = 0.3
 _OTHER_NAME = 0.02  # taken off a name that is not the one displayed
 _OTHER_YEAR = 0.3  # taken off a title from another year than the one typed
 
+_BETTER_KNOWN = 4  # times the ratings
 _LONGEST_TEXT = 400
 _SURE_DESPITE_A_SLIP = 9  # letters; shorter names are often one slip from a different film
 
@@ -100,16 +101,22 @@ def decide(text: str, hits: list[Hit]) -> Found:
     exact = [hit for hit in hits if hit.fit == _EXACT]
     if not exact:
         slips = [hit.title for hit in hits if _one_slip(text, hit.title)]
-        if len(slips) == 1 and slips[0] is hits[0].title and hits[0].fit <= _MISSPELT:
+        if len(slips) == 1 and slips[0] is hits[0].title and hits[0].fit < _MISSPELT:
             return Found(slips, sure=True)
-        close = any(hit.fit > _MISSPELT and not hit.misdated for hit in hits)
+        close = any(hit.fit >= _INNER_WORDS and not hit.misdated for hit in hits)
         return Found((hit.title for hit in hits), close=close)
     labelled = [hit for hit in exact if hit.title.label.casefold() == names.tidy(text).casefold()]
     if len(labelled) == 1 and labelled[0].dated:
         return Found([labelled[0].title], sure=True)
-    if len(exact) == 1 and (exact[0] is hits[0] or exact[0].dated):
+    fitting = [hit.title for hit in hits if hit.fit >= _INNER_WORDS]
+    # "lord of the rings" is one film's whole name, but most who type it mean a better-known one.
+    most_rated = max(title.public_count for title in fitting)
+    obvious = exact[0] is hits[0] and most_rated <= _BETTER_KNOWN * max(
+        exact[0].title.public_count, 5
+    )
+    if len(exact) == 1 and (obvious or exact[0].dated):
         return Found([exact[0].title], sure=True)
-    return Found((hit.title for hit in hits if hit.fit >= _FIRST_WORDS), close=True)
+    return Found(fitting, close=True)
 
 
 def _readings(text: str) -> list[tuple[_Name, range | None]]:

@@ -24,7 +24,7 @@ NUMBERS = {"user": np.int32, "item": np.int32, "rating": np.float32, "timestamp"
 
 _HEAD_BYTES = 4 << 20
 _CHUNK_ROWS = 1_000_000
-_NO_RATING = ("", "-", "?", "na", "n/a", "nan", "null", "none")
+NO_RATING = ("", "-", "?", "na", "n/a", "nan", "null", "none")
 
 
 class Layout(NamedTuple):
@@ -95,7 +95,7 @@ def numbers(cells: pd.Series, file_name: str) -> pd.Series:
         return cells
     text = cells.fillna("").astype(str).str.strip()
     values = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
-    wrong = text[~np.isfinite(values) & ~text.str.lower().isin(_NO_RATING)]
+    wrong = text[~np.isfinite(values) & ~text.str.lower().isin(NO_RATING)]
     if len(wrong):
         raise RefusalError(
             f'{file_name} has "{wrong.iloc[0][:40]}" as a {cells.name}, which is not a number.'
@@ -105,7 +105,8 @@ def numbers(cells: pd.Series, file_name: str) -> pd.Series:
 
 def numbered_ratings(file: File, layout: Layout) -> dict[str, Any]:
     """Read ratings whose raters and items are numbers into compact arrays, by column."""
-    parts = {name: [np.empty(0, NUMBERS[name])] for name in NUMBERS if name in layout.columns}
+    # A bytearray grows in place, where joining the chunks at the end would hold them all twice.
+    parts = {name: bytearray() for name in NUMBERS if name in layout.columns}
     for chunk in chunks(file, layout):
         chunk = chunk[list(parts)].apply(numbers, file_name=file.name).dropna(subset="rating")
         for name in list(parts):
@@ -113,9 +114,9 @@ def numbered_ratings(file: File, layout: Layout) -> dict[str, Any]:
             with np.errstate(invalid="ignore"):
                 compact = values.astype(NUMBERS[name])
             if name == "rating" or ((compact == values) & (values >= 0)).all():
-                parts[name].append(compact)
+                parts[name] += compact.data
             elif name == "timestamp":
                 del parts[name]
             else:
                 raise RefusalError(f"{file.name} has a rating whose {name} id is missing or odd.")
-    return {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+    return {name: np.frombuffer(part, NUMBERS[name]) for name, part in parts.items()}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from data.catalogue.names import parse_listing
+from data.catalogue.names import parse_listing, tidy
 from data.catalogue.title import Title
 from data.corpora import columns
 from data.corpora.columns import File, Layout
@@ -19,6 +19,7 @@ _TOPS = (5, 10, 20, 100)
 _STRAY_SHARE = 0.02  # so few ratings above a usual scale are slips, not a larger scale
 _GOOD = 0.8  # of the top of the scale
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+_SUMMARIES = ("total", "sum", "count", "average", "avg", "mean", "median")
 _MILLISECONDS_FROM = 1e11
 
 
@@ -26,7 +27,10 @@ def read_table(name: str, file: File) -> RatingSet:
     """Read a long or a wide CSV file, and work out its scale from its ratings."""
     sheet = columns.head(file)
     layout = columns.find_layout(sheet, columns.HEADINGS, _LONG) or _unheaded_layout(sheet)
-    table = _long(file, layout) if layout else _wide(Sheet(file.read_bytes(), file.name))
+    if layout:
+        table = pd.concat(columns.chunks(file, layout), ignore_index=True)
+    else:
+        table = _wide(Sheet(file.read_bytes(), file.name))
     table["rating"] = columns.numbers(table["rating"], file.name).astype(np.float32)
     table = table.dropna(subset="rating")
     if set(table["rating"][table["rating"] <= 0]) == {-1} and table["rating"].max() > 1:
@@ -37,6 +41,8 @@ def read_table(name: str, file: File) -> RatingSet:
         if table[column].isna().any():
             raise RefusalError(f"{file.name} has a rating with no {column}.")
     ratings = {"user": _whole(table["user"]), "item": _whole(table["item"])}
+    if ratings["user"].dtype == object:
+        ratings["user"] = _one_spelling_each(ratings["user"])
     named = ratings["item"].dtype == object
     if named:
         ratings["item"], titles = _titles(table)
@@ -64,31 +70,41 @@ def _unheaded_layout(sheet: Sheet) -> Layout | None:
     return columns.layout_of(sheet, places, skip)
 
 
-def _long(file: File, layout: Layout) -> pd.DataFrame:
-    table = pd.concat(columns.chunks(file, layout), ignore_index=True)
-    for column in ("user", "item"):
-        if not pd.api.types.is_numeric_dtype(table[column]):
-            table[column] = table[column].astype("str").str.strip()
-    return table
-
-
 def _wide(sheet: Sheet) -> pd.DataFrame:
-    rows = list(sheet.rows())
-    filled = [sum(map(bool, row.cells[1:])) for row in rows]
-    start = filled.index(max(filled)) if rows else 0
+    """Read a grid whose raters are in its first column of text; later ones are notes."""
+    rows = [row.cells for row in sheet.rows()]
+    filled = [sum(map(bool, cells[1:])) for cells in rows]
     if max(filled, default=0) < 2:
         raise _unknown(sheet)
-    headings, body = rows[start].cells[1:], rows[start + 1 :]
+    grid = pd.DataFrame(rows[filled.index(max(filled)) :]).fillna("")
+    headings, body = grid.iloc[0], grid.iloc[1:]
     if any(column_name(cell) in columns.HEADINGS["rating"] for cell in headings):
         raise _unknown(sheet)
-    _refuse_repeats(sheet, "column", filter(None, headings))
-    _refuse_repeats(sheet, "row", (row.cells[0] for row in body if row.cells[0]))
+    numeric = {place: _mostly_numbers(body[place]) for place in body}
+    if not any(numeric.values()):
+        raise _unknown(sheet)
+    raters = next((place for place in body if numeric[place] is False), 0)
+    body = body[~body[raters].map(column_name).isin(_SUMMARIES)]
+    films = [
+        place
+        for place in body
+        if numeric[place] and place != raters and column_name(headings[place]) not in _SUMMARIES
+    ]
+    _refuse_repeats(sheet, "column", filter(None, headings[films]))
+    _refuse_repeats(sheet, "row", filter(None, body[raters]))
     cells = [
-        (row.cells[0] or None, title or None, cell)
-        for row in body
-        for title, cell in zip([*headings, *[""] * len(row.cells)], row.cells[1:], strict=False)
+        (row[raters] or None, headings[place] or None, row[place])
+        for row in body.to_numpy()
+        for place in films
+        if row[place]
     ]
     return pd.DataFrame(cells, columns=list(_LONG))
+
+
+def _mostly_numbers(cells: Iterable[str]) -> bool | None:
+    """Say whether a column is of numbers rather than text, or None if it is empty."""
+    found = [bool(_NUMBER.match(cell)) for cell in cells if cell.lower() not in columns.NO_RATING]
+    return 2 * sum(found) >= len(found) if found else None
 
 
 def _unknown(sheet: Sheet) -> RefusalError:
@@ -112,9 +128,17 @@ def _whole(cells: pd.Series) -> np.ndarray:
     return cells.astype(str).to_numpy(object)
 
 
+def _one_spelling_each(raters: np.ndarray) -> np.ndarray:
+    """Take "Ann" and "ANN " for one rater."""
+    codes, spellings = pd.factorize(raters)
+    first: dict[str, str] = {}
+    usual = [first.setdefault(name.casefold(), name) for name in map(tidy, spellings)]
+    return np.array(usual, object)[codes]
+
+
 def _titles(table: pd.DataFrame) -> tuple[np.ndarray, list[Title]]:
     """Give each differently named title a number, from 1."""
-    labels = table["item"].astype(str)
+    labels = table["item"].astype(str).str.strip()
     if "year" in table:
         years = pd.to_numeric(table["year"], errors="coerce")
         labels = labels.where(years.isna(), labels + years.map(" ({:.0f})".format))

@@ -28,6 +28,8 @@ CATALOGUE = catalogue_of(
     "Videodrome (1983)",
     "Sinner (2007)",
     "300 (2007)",
+    listed("Lord of the Rings, The (1978)", public_count=40),
+    listed("Lord of the Rings: The Two Towers, The (2002)", public_count=190),
     "$ (1971)",
     listed("After Dark (2001)", adult=True),
 )
@@ -70,6 +72,7 @@ def test_text_that_means_one_title(text, label):
         ("dune", "Dune (2021)"),
         ("heat", "Heat (1995)"),
         ("star", "Star Wars: Episode IV - A New Hope (1977)"),
+        ("lord of the rings", "The Lord of the Rings (1978)"),
         ("matirx", "The Matrix (1999)"),
         ("sinners", "Sinner (2007)"),
         ("godfather 4", "The Godfather (1972)"),

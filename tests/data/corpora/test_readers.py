@@ -86,10 +86,11 @@ def test_anime_without_unrated_repeated_or_unknown_rows(tmp_path):
     "text",
     [
         "user,item,rating\nAnn,Heat (1995),4.5\nAnn,Up,2\nBo,Up,5\nBo,Heat (1995),\n",
-        "Our club\n\nScore;Film;Year;Member\n4,5;Heat;1995;Ann\n2;Up;;Ann\n;;;\n5; up ;;Bo\n",
+        "Our club\n\nScore;Film;Year;Member\n4,5;Heat;1995;Ann\n2;Up;;ANN \n;;;\n5; up ;;Bo\n",
         "Ann,Heat (1995),4.5\nAnn,Up,2\nBo,Up,5\n",
         "who,what,verdict\nAnn,Heat (1995),4.5\nAnn,Up,2\nBo,Up,5\n",
         "Critic,Heat (1995),Up\nAnn,4.5,2\nBo,NA,5\n",
+        "Heat (1995),Critic,Up,Notes,Average\n4.5,Ann,2,late,3.25\n,Bo,5,,5\n4.5,Total,7,,\n",
         "Our club;;\n;Heat (1995);Up\nAnn;4,5;2\n;;\nBo;;5\n",
     ],
 )
