@@ -1,15 +1,16 @@
 """How well members agree."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from bot.services.caller import Caller
 from bot.services.core import Core
 from data.catalogue.title import Title
-from data.store import opinions
+from data.store import tastes
 from data.store.ratings import HALF_STARS
 
 FEWEST_IN_COMMON = 5
@@ -60,8 +61,8 @@ class Comparison:
 async def closest(core: Core, member_id: int, sharers: Collection[int]) -> list[Agreement]:
     """Rank the other sharers who have enough titles in common with a member, closest first."""
     async with core.db.read() as connection:
-        overlaps = await opinions.overlaps(connection, member_id, set(sharers) - {member_id})
-    return await core.compute(agreements, overlaps)
+        others = await tastes.all_ratings(connection, set(sharers) - {member_id})
+    return await core.compute(agreements, (await core.taste(member_id)).ratings, others)
 
 
 async def compare(core: Core, caller: Caller, other_id: int) -> Comparison:
@@ -77,7 +78,8 @@ async def compare(core: Core, caller: Caller, other_id: int) -> Comparison:
 
     def work() -> Comparison:
         both = [(i, own.ratings[i], theirs[i]) for i in own.ratings.keys() & theirs.keys()]
-        agreed = agreements((other_id, a, b, 1) for _, a, b in both)
+        given = pd.DataFrame(list(theirs.items()), columns=["item", "rating"])
+        agreed = agreements(own.ratings, given.assign(user=other_id))
         unseen = theirs.keys() - own.watched - own.signals["dismissed"]
         return Comparison(
             len(both),
@@ -90,24 +92,23 @@ async def compare(core: Core, caller: Caller, other_id: int) -> Comparison:
     return await core.compute(work)
 
 
-def agreements(overlaps: Iterable[tuple[int, float, float, int]]) -> list[Agreement]:
-    """Turn (member, own stars, their stars, titles) counts into agreements, closest first.
+def agreements(own: Mapping[int, float], others: pd.DataFrame) -> list[Agreement]:
+    """Compare ratings by title id with each user's in DataFrame[user, item, rating], closest first.
 
     Agreement goes by order, as Kendall's tau does, so a harsh and a generous rater can be twins.
     """
-    tables: dict[int, list[int]] = {}
-    for member_id, own, theirs, titles in overlaps:
-        if member_id not in tables:
-            tables[member_id] = [0] * len(_OWN)
-        tables[member_id][(round(own * 2) - 1) * len(HALF_STARS) + round(theirs * 2) - 1] += titles
+    both = others.assign(own=others["item"].map(own)).dropna()
+    rows, member_ids = pd.factorize(both["user"])
+    mine, theirs = ((both[side].to_numpy(float) * 2).round() - 1 for side in ("own", "rating"))
+    tables = np.zeros((len(member_ids), len(_OWN)))  # the titles that each has in each cell
+    np.add.at(tables, (rows, (mine * len(HALF_STARS) + theirs).astype(int)), 1)
     credit, lean = _credit(), _THEIRS - _OWN
     found = []
-    for member_id, table in tables.items():
-        if (total := sum(table)) >= FEWEST_IN_COMMON:
-            cells = np.array(table)
+    for member_id, cells in zip(member_ids, tables, strict=True):
+        if (total := int(cells.sum())) >= FEWEST_IN_COMMON:
             same = (cells @ credit @ cells - cells @ credit.diagonal()) / (total * (total - 1))
             means = (float(cells @ values / total) for values in (abs(lean), lean))
-            found.append(Agreement(member_id, total, float(same), *means))
+            found.append(Agreement(int(member_id), total, float(same), *means))
     return sorted(found, key=lambda each: (-each.believed, -each.titles, each.member_id))
 
 

@@ -113,7 +113,7 @@ def _keep(settings: Settings, target: Path) -> Path:
     """Back up the live database or, if it is too damaged for that, copy its files as they are."""
     try:
         backups.copy_database(settings, target)
-    except snapshots.DamagedError:
+    except (snapshots.DamagedError, OSError):
         target = target.with_suffix(".damaged")
         target.mkdir(mode=0o700, exist_ok=True)
         for part in snapshots.with_logs(settings.database_file):

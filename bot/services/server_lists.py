@@ -1,17 +1,20 @@
 """What a server has been watching, and what it rates best. Only those who share are counted."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
 from itertools import islice
 from math import ceil
 
+import numpy as np
+import pandas as pd
+
 from bot.services import sharing
 from bot.services.caller import Caller
 from bot.services.core import Core
 from data.catalogue.title import Title
-from data.store import opinions
+from data.store import opinions, tastes
 from data.store.opinions import Tally
 
 PAGE_SIZE = 10
@@ -52,24 +55,20 @@ async def top(
 ) -> Chart:
     """Rank titles by damped mean, and give a page of all or of those the caller has not seen."""
     async with core.db.read() as connection:
-        tallies = await opinions.all_time(connection, sharers)
-    ranked = await core.compute(by_damped_mean, tallies)
-    if unseen:
-        watched = (await core.taste(caller.member_id)).watched
-        ranked = [tally for tally in ranked if tally.title_id not in watched]
-    return _page(core, caller, sharers, ranked, number)
+        given = await tastes.all_ratings(connection, sharers)
+    watched = (await core.taste(caller.member_id)).watched if unseen else set()
+    ranked = (tally for tally in by_damped_mean(given) if tally.title_id not in watched)
+    return await core.compute(_page, core, caller, sharers, ranked, number)
 
 
-def by_damped_mean(tallies: list[Tally]) -> list[Tally]:
-    """Sort best first, pulling each mean towards the overall one so that a lone 5 does not win."""
-    total = sum(tally.raters for tally in tallies)
-    overall = sum(tally.raters * tally.mean for tally in tallies) / (total or 1)
-
-    def standing(tally: Tally) -> tuple[float, int, int]:
-        lead = tally.raters * (tally.mean - overall) / (tally.raters + DAMPING)
-        return -round(lead, 9), -tally.raters, tally.title_id
-
-    return sorted(tallies, key=standing)
+def by_damped_mean(given: pd.DataFrame) -> Iterator[Tally]:
+    """Tally titles best first, pulling each mean to the overall one so that a lone 5 cannot win."""
+    positions, title_ids = pd.factorize(given["item"].to_numpy())
+    raters, totals = np.bincount(positions), np.bincount(positions, given["rating"])
+    overall = totals.sum() / max(len(given), 1)
+    damped = (totals + DAMPING * overall) / (raters + DAMPING)
+    for at in np.lexsort((title_ids, -raters, -damped)):
+        yield Tally(int(title_ids[at]), int(raters[at]), float(totals[at] / raters[at]))
 
 
 async def trending_ids(core: Core, server_id: int, limit: int = 20) -> list[int]:
@@ -86,7 +85,7 @@ async def _recent(core: Core, member_ids: Collection[int], period: Period) -> li
 
 
 def _page(
-    core: Core, caller: Caller, sharers: Collection[int], ranked: list[Tally], number: int
+    core: Core, caller: Caller, sharers: Collection[int], ranked: Iterable[Tally], number: int
 ) -> Chart:
     # The catalogue holds confirmed titles alone, so nobody's private title can be listed.
     titled = ((core.library.catalogue.get(tally.title_id), tally) for tally in ranked)

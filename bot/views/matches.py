@@ -12,10 +12,10 @@ _LISTED = 8
 _NOTICEABLE_LEAN = 0.3
 _MEASURE = "A match is how often you rank two titles the same way round. About 50% is chance."
 _VERDICTS = (
-    (0.75, "taste twins"),
-    (0.64, "a lot in common"),
-    (0.55, "some common ground"),
-    (0.45, "no clear pattern"),
+    (0.72, "taste twins"),
+    (0.62, "close"),
+    (0.53, "some overlap"),
+    (0.45, "little overlap"),
     (0, "opposites"),
 )
 
@@ -47,7 +47,7 @@ def closest(own_name: str, ranked: Sequence[Agreement], names: Mapping[int, str]
     if not lines:
         few = f"Nobody sharing here has rated {FEWEST_IN_COMMON} of the same titles as you yet."
         return Reply(card(heading, [f"{few} {GETTING_STARTED}"]), [menu])
-    footer = f"{_MEASURE} One over more titles ranks higher."
+    footer = f"{_MEASURE} The order also weighs how many titles are behind it."
     return Reply(card(heading, lines, footer=footer), [menu], share=True)
 
 
@@ -69,7 +69,7 @@ def comparison(own_name: str, other_name: str, found: Comparison) -> Reply:
 
     def with_stars(each: Verdicts) -> str:
         both = f"{own} {text.stars(each.own or 0)} · {other} {text.stars(each.theirs)}"
-        return f"{text.name(each.title)}\n-# {both}"
+        return f"**{text.name(each.title)}**\n{both}"
 
     fields = [
         ("Shared loves", "\n".join(text.name(each.title) for each in found.loves)),

@@ -39,7 +39,7 @@ def settings(chosen: ServerSettings, now: datetime, *, saved: bool) -> Reply:
     ]
     embed = card(
         "Settings saved" if saved else "Server settings",
-        fields=zip(LABELS.values(), values, strict=True),
+        [f"**{label}:** {value}" for label, value in zip(LABELS.values(), values, strict=True)],
         footer="To change one, give it as an option of /admin settings.",
     )
     menu = Menu("Clear a setting…", "clear-setting", (CHOICE,), changed)

@@ -10,8 +10,8 @@ from bot.views import text
 from bot.views.reply import Argument, Button, Reply
 
 MEANING = (
-    "Sharing lets this server see your name beside your ratings, imported ones too, and counts "
-    "you in `/top`, `/trending`, `/match` and `/pick`."
+    "Sharing shows this server all your ratings, by name, and counts you in `/top`, `/trending`, "
+    "`/match` and `/pick`."
 )
 RATINGS_HEADING = "In this server"
 
@@ -31,7 +31,7 @@ def has_room_for_offer(reply: Reply) -> bool:
 
 def with_offer(reply: Reply) -> Reply:
     """Add the offer outside the embed, where Share will not copy it."""
-    offer = f"Your ratings are private. {MEANING} I only ask once; `/privacy` changes it any time."
+    offer = f"Your ratings are private. {MEANING} I only ask once."
     said = "\n".join(filter(None, [reply.text, f"-# {offer}"]))
     return replace(reply, text=said, rows=[[count_me_in()], *reply.rows])
 

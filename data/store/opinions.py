@@ -1,10 +1,10 @@
 """Several members' ratings, read together for a server's lists."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import func, select
 
 from data.store.database import Connection
 from data.store.ratings import Source, ratings
@@ -32,35 +32,10 @@ async def recent(
     connection: Connection, member_ids: Collection[int], since: datetime
 ) -> list[Tally]:
     """Tally the ratings given one by one since then: neither imports nor /start's questions."""
-    query = _tallies(member_ids).where(
-        ratings.c.at >= since, ratings.c.source.not_in([Source.IMPORT, Source.START])
-    )
-    return [Tally(*row) for row in await connection.execute(query)]
-
-
-async def all_time(connection: Connection, member_ids: Collection[int]) -> list[Tally]:
-    """Tally every rating by those members."""
-    return list(map(Tally._make, (await connection.execute(_tallies(member_ids))).all()))
-
-
-async def overlaps(
-    connection: Connection, member_id: int, other_ids: Collection[int]
-) -> Sequence[tuple[int, float, float, int]]:
-    """Count the titles rated by both, as (other member, own stars, their stars, titles)."""
-    theirs = ratings.alias()
-    groups = theirs.c.member_id, ratings.c.stars, theirs.c.stars
     query = (
-        select(*groups, func.count())
-        .join(theirs, theirs.c.title_id == ratings.c.title_id)
-        .where(ratings.c.member_id == member_id, theirs.c.member_id.in_(other_ids))
-        .group_by(*groups)
-    )
-    return (await connection.execute(query)).all()
-
-
-def _tallies(member_ids: Collection[int]) -> Select[int, int, float]:
-    return (
         select(ratings.c.title_id, func.count(), func.avg(ratings.c.stars))
-        .where(ratings.c.member_id.in_(member_ids))
+        .where(ratings.c.member_id.in_(member_ids), ratings.c.at >= since)
+        .where(ratings.c.source.not_in([Source.IMPORT, Source.START]))
         .group_by(ratings.c.title_id)
     )
+    return [Tally(*row) for row in await connection.execute(query)]

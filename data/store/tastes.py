@@ -4,6 +4,7 @@ The database joins each list into one text. Fetching rows would cost an object f
 SQLite, a hand-over of the GIL too, which a busy event loop can take milliseconds to return.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -87,9 +88,11 @@ async def taste_of(connection: Connection, member_id: int) -> Taste:
     return taste
 
 
-async def all_ratings(connection: Connection) -> pd.DataFrame:
-    """Read every member's ratings as DataFrame[user, item, rating]."""
+async def all_ratings(connection: Connection, among: Collection[int] | None = None) -> pd.DataFrame:
+    """Read every member's ratings, or only those of `among`, as DataFrame[user, item, rating]."""
     query = select(ratings.c.member_id, func.count(), _RATINGS).group_by(ratings.c.member_id)
+    if among is not None:
+        query = query.where(ratings.c.member_id.in_(among))
     rows = (await connection.execute(query)).all()
     title_ids, stars = _unpacked(",".join(row[2] for row in rows))
     members = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2)
