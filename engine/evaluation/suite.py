@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import engine
 from engine.catalogue import Catalogue
@@ -82,7 +83,9 @@ def evaluate(
             f"Too few ratings to judge by: that takes {plan.fewest_hidden} hidden ratings "
             f"from {plan.quorum} or more raters."
         )
-    answers = answer(splits, titles, scale, good, plan, progress)
+    # The work is thousands of small products, and BLAS threads would only spin between them.
+    with threadpool_limits(1):
+        answers = answer(splits, data.catalogue, scale, good, plan, progress)
 
     genres = content_vectors(data.catalogue, {"genre": 1.0})[:, data.catalogue.columns("genre")]
     share_rated = np.maximum(data.title_counts, 1) / len(data.raters)
@@ -113,7 +116,7 @@ def evaluate(
 
 def answer(
     splits: list[Split],
-    titles: pd.DataFrame,
+    catalogue: Catalogue,
     scale: Scale,
     good: float,
     plan: Plan,
@@ -132,7 +135,7 @@ def answer(
 
     for part in splits:
         train = part.train[["user", "item", "rating"]]
-        fit = partial(engine.fit, train, titles, scale=scale, seed=plan.seed)
+        fit = partial(engine.fit, train, catalogue, scale=scale, seed=plan.seed)
         for entry, model, seconds in _fitted(entries, fit, partial(advance, share=0)):
             asked = part.testing(few) if entry.slow else part
             if len(asked.hidden):
