@@ -28,8 +28,10 @@ class Sheet:
     """The text of a CSV file. `name` is what errors call it."""
 
     def __init__(self, content: bytes, name: str) -> None:
-        found = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-        if found is None or "\0" in (text := str(found)):
+        readings = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)
+        # Text that is valid UTF-8 is UTF-8, however odd its letters look.
+        found = next((r for r in readings if "utf_8" in r.could_be_from_charset), readings.best())
+        if found is None or (text := str(found)).count("\0") > len(text) // 1000:
             raise RefusalError(f"{name} is not a text file.")
         self.name = name
         self.text = text
@@ -39,10 +41,7 @@ class Sheet:
     def _regularity(self, separator: str) -> tuple[int, int]:
         """Count the first rows that split into the same number of cells, then those cells."""
         rows = islice(self._rows(self.text[:_SAMPLE_CHARACTERS], separator), _SAMPLE_ROWS)
-        try:
-            widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-        except RefusalError:
-            return 0, 0
+        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
         return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
     def rows(self) -> Iterator[Row]:
@@ -54,19 +53,25 @@ class Sheet:
         return list(islice(self.rows(), _SAMPLE_ROWS))
 
     def _rows(self, text: str, separator: str) -> Iterator[Row]:
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
+        for number, row in enumerate(_records(text, separator), 1):
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield Row(number, cells)
+
+
+def _records(text: str, separator: str) -> Iterator[list[str]]:
+    """Split text into rows. A stray quotation mark spoils at most the line that it is on."""
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    while (start := lines.tell()) < len(text):
         try:
-            for number, row in enumerate(reader, 1):
-                cells = [cell.strip() for cell in row]
-                if any(cells):
-                    yield Row(number, cells)
-        except csv.Error as error:
-            raise RefusalError(
-                f"{self.name} cannot be read near line {reader.line_num}: {error}. "
-                "Look for a quotation mark that is never closed."
-            ) from error
+            yield next(reader)
+        except csv.Error:
+            lines.seek(start)
+            line = lines.readline()[: csv.field_size_limit()]
+            if line.count('"') % 2:
+                line = line.replace('"', "")
+            yield next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def column_name(cell: str) -> str:

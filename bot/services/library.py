@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.settings import Settings
+from bot.views.text import label
 from data.catalogue import names
 from data.catalogue.catalogue import Catalogue
 from data.catalogue.matching import Mention
@@ -18,7 +19,8 @@ from data.store import merges
 from data.store import titles as store
 from data.store.database import Connection, Database
 
-_TOKEN = re.compile(r"matinee:([0-9]{1,9})")
+_TOKEN = re.compile(r".* · #([0-9]{1,9})")
+_TOKEN_LABEL = 86  # with the number, the 100 characters that Discord allows
 _MENU = 25
 _TITLES_PER_WRITE = 2000  # a member's rating waits for at most one such transaction
 _MERGES_PER_WRITE = 200
@@ -68,7 +70,7 @@ class Library:
     @staticmethod
     def token(title: Title) -> str:
         """Give the value of a title's autocomplete choice, which `resolve` accepts."""
-        return f"matinee:{title.id}"
+        return f"{label(title, _TOKEN_LABEL)} · #{title.id}"
 
     @staticmethod
     def is_token(text: str) -> bool:

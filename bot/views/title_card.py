@@ -5,8 +5,9 @@ from urllib.parse import quote
 from bot.services.predictions import Prediction
 from bot.views import text
 from bot.views.ratings import star_menu
-from bot.views.reply import Button, Link, Reply, card
+from bot.views.reply import Button, Link, Reply, Row, card
 from data.catalogue.title import Title
+from data.store.marks import Mark
 
 _LONGEST_ID = 150  # bytes, which keeps a link under Discord's 512 characters
 _PRIVATE = "Only you can see this title, until a public source confirms it."
@@ -27,8 +28,13 @@ def title_card(prediction: Prediction, members: tuple[str, str]) -> Reply:
     embed = card(text.name(title), filter(None, lines), fields=fields, footer=footer)
     if title.picture:
         embed.set_thumbnail(url=title.picture)
-    buttons: list[Button | Link] = [Button("Why?", "why", (title.id,)), *_links(title)]
-    return Reply(embed, [star_menu("Rate it", "rate", title.id), buttons], share=not title.owner_id)
+    buttons = [
+        Button("Watchlist", "list-add", (title.id, Mark.WATCHLIST, 1)),
+        Button("Why?", "why", (title.id,)),
+        Button("Similar", "similar", (title.id,)),
+    ]
+    rows: list[Row] = [star_menu("Rate it", "rate", title.id), _links(title), buttons]
+    return Reply(embed, [row for row in rows if row], share=not title.owner_id)
 
 
 def _facts(title: Title) -> str:

@@ -15,6 +15,7 @@ from rapidfuzz.distance import OSA
 from data.catalogue import names
 
 _SUBTITLE = re.compile(r": | -+ | ?[–—] ?|,? or:? \(?| \(", re.IGNORECASE)
+_OR_ELSE = re.compile(r"(?:[,:;] or:? |,? or[:,] |,? or \().*", re.IGNORECASE)
 _PRESENTER = re.compile(r"^(?!The )(?:[\w.]+ ){1,2}[\w.]+(?:['’]s|(?<=s)['’]| [Pp]resents:?) ")
 _FILLER = frozenset({"a", "an", "and", "at", "for", "in", "movie", "of", "on", "to", "with"})
 _ABOUT_A_FILM = frozenset(
@@ -36,7 +37,7 @@ class _Name(NamedTuple):
     text: str  # the standard form
     words: tuple[str, ...]  # without filler
     parts: tuple[str, ...]  # the standard forms of the main title and each subtitle
-    unpresented: str  # without "Monty Python's"
+    cores: tuple[str, ...]  # without "Monty Python's", and without "or: How I Learned"
     numbers: tuple[str, ...]
 
 
@@ -45,8 +46,8 @@ def _parse(name: str) -> _Name:
     text = names.standard_name(name)
     words = tuple(word for word in text.split() if word not in _FILLER)
     parts = tuple(names.standard_name(part) for part in _SUBTITLE.split(name) if part.strip())
-    unpresented = names.standard_name(_PRESENTER.sub("", name))
-    return _Name(text, words, parts, unpresented, tuple(filter(str.isdigit, words)))
+    cores = tuple(names.standard_name(extra.sub("", name)) for extra in (_PRESENTER, _OR_ELSE))
+    return _Name(text, words, parts, cores, tuple(filter(str.isdigit, words)))
 
 
 def likeness(one: str, other: str) -> Likeness:
@@ -57,7 +58,7 @@ def likeness(one: str, other: str) -> Likeness:
     extra = set(long.words) - set(short.words)
     contained = set(short.words) <= set(long.words)
     if _ABOUT_A_FILM.isdisjoint(extra):
-        if short.text == long.unpresented or _respelled(short, long):
+        if short.text in long.cores or _respelled(short, long):
             return Likeness.SAME
         if contained and _renumbered(short, long, extra):
             return Likeness.SAME

@@ -14,6 +14,9 @@ _MOST_CANDIDATES = 5
 _NEAR_NAMES = 12  # names compared in full when none is equal
 _FAR_BETTER_KNOWN = 20  # times the ratings
 _NEIGHBOURS = 30
+_PARTICULAR = 3  # words in a name that two works are unlikely to share by chance
+_ANIME_SET_ENDS = 2016
+_FAMOUS = 0.6  # more fame than any spin-off or featurette has
 
 
 class Mention(NamedTuple):
@@ -78,6 +81,15 @@ def match_name(
     catalogue: Catalogue, mention: Mention, *, near: bool = True, without: Collection[int] = ()
 ) -> Match:
     """Match by name and year alone, leaving out the titles whose ids are in `without`."""
+    found = _by_name(catalogue, mention, near, without)
+    title = found.title
+    # MovieLens lists short series among its films, but also films that share a series' name.
+    if title and _other_form(mention, title) and not _is_particular(mention.name):
+        return _unsure([title])
+    return found
+
+
+def _by_name(catalogue: Catalogue, mention: Mention, near: bool, without: Collection[int]) -> Match:
     spellings = [html.unescape(name) for name in (mention.name, *mention.other_names)]
     if mention.year is None:
         spellings[0], year = names.split_year(spellings[0])
@@ -102,6 +114,17 @@ def match_name(
     return nearby if nearby.title else _unsure([*found.candidates, *nearby.candidates])
 
 
+def _is_particular(name: str) -> bool:
+    return len(names.standard_name(name).split()) >= _PARTICULAR
+
+
+def _other_form(mention: Mention, title: Title) -> bool:
+    """Say whether one is known to be a series and the other a film."""
+    if mention.kind is None or not _kind_is_known(title):
+        return False
+    return mention.kind.is_series != title.kind.is_series
+
+
 def _in_time(mention: Mention, title: Title) -> bool:
     return mention.year is None or title.year is None or abs(title.year - mention.year) <= 1
 
@@ -117,13 +140,11 @@ def _could_be(mention: Mention, title: Title) -> bool:
         ours, theirs = getattr(mention.ids, site), getattr(title.ids, site)
         if ours and theirs and ours != theirs:
             return False
-    if mention.kind is None or not _kind_is_known(title):
-        return True
-    if mention.kind.is_anime and not (title.kind.is_anime or "Animation" in title.genres):
+    animated = title.kind.is_anime or "Animation" in title.genres or not _kind_is_known(title)
+    if mention.kind and mention.kind.is_anime and not animated:
         return False
-    if mention.kind.is_series == title.kind.is_series:
+    if not _other_form(mention, title):
         return True
-    # MovieLens lists short series among its films.
     in_movielens = title.ids.movielens or mention.ids.movielens
     return bool(in_movielens and title.year and title.year == mention.year)
 
@@ -142,7 +163,9 @@ def _among_namesakes(
         if (rank := _rank(catalogue, year, _spelling(spellings, title), title)) is not None
     ]
     if not ranked:
-        return _unsure([t for t in namesakes if t.year is None or abs(t.year - year) <= 2])
+        # Sites differ on a film that was shelved or toured festivals; one word is too common.
+        slack = 3 if " " in names.standard_name(spellings[0]) else 2
+        return _unsure([t for t in namesakes if t.year is None or abs(t.year - year) <= slack])
     best = min(rank for rank, _ in ranked)
     first, *equals = _by_fame(title for rank, title in ranked if rank == best)
     others = [title for rank, title in ranked if rank > best]
@@ -156,7 +179,7 @@ def _among_namesakes(
 
 def _spelling(spellings: list[str], title: Title) -> int:
     """Grade how closely a namesake is spelled: 0 to the letter, 3 if an article was added."""
-    if any(name.casefold() == title.name.casefold() for name in spellings):
+    if {*map(str.casefold, spellings)} & {*map(str.casefold, title.names)}:
         return 0
     ours, theirs = ({*map(names.plain, each)} for each in (spellings, title.names))
     if ours & theirs:
@@ -170,7 +193,7 @@ def _spelling(spellings: list[str], title: Title) -> int:
 def _rank(catalogue: Catalogue, year: int, spelling: int, title: Title) -> tuple[int, int] | None:
     """Order namesakes by the evidence for them, lowest first. None is too little to match on."""
     if title.year is None:
-        return (1, spelling) if spelling <= 1 and _listed_around(catalogue, title, year) else None
+        return (1, spelling) if spelling <= 1 and _may_date_from(catalogue, title, year) else None
     gap = abs(title.year - year)
     if spelling < 3:
         return (gap, spelling) if gap <= 1 else None
@@ -178,8 +201,11 @@ def _rank(catalogue: Catalogue, year: int, spelling: int, title: Title) -> tuple
     return (2, gap) if gap <= min(1, names.standard_name(title.name).count(" ")) else None
 
 
-def _listed_around(catalogue: Catalogue, title: Title, year: int) -> bool:
-    """Date a MovieLens title that has no year by the newest of those listed just before it."""
+def _may_date_from(catalogue: Catalogue, title: Title, year: int) -> bool:
+    """Say whether a title that has no year is likely to be from this one."""
+    if title.kind.is_anime:
+        return year <= _ANIME_SET_ENDS and _is_particular(title.name)
+    # MovieLens lists films as they come out, so those just before it date it.
     before = map(catalogue.get, range(title.id - _NEIGHBOURS, title.id))
     newest = max((other.year or 0 for other in before if other and other.ids.movielens), default=0)
     return bool(title.ids.movielens) and abs(newest - year) <= 3
@@ -211,7 +237,12 @@ def _among_near_names(
 def _stands_alone(catalogue: Catalogue, name: str, title: Title) -> bool:
     """Say whether a subtitle is just a subtitle, and not the mark of a spin-off or a featurette."""
     ours, theirs = names.standard_name(name), names.standard_name(title.name)
-    if len(ours) < len(theirs) and "Documentary" in title.genres:
+    if len(ours) > len(theirs):
+        if ours.startswith(theirs):
+            return False  # a sequel or featurette that the catalogue lacks looks just like this
+    elif catalogue.fame(title) >= _FAMOUS:
+        return True
+    elif "Documentary" in title.genres:
         return False
     stem = min(ours, theirs, key=len)
     return not any(

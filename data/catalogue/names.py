@@ -95,7 +95,13 @@ def parse_listing(text: str, *, bracketed_names: bool = True) -> Listing:
 def plain(name: str) -> str:
     """Reduce a name to lower-case ASCII words."""
     spelled = name if name.isascii() else anyascii(name)
-    words = spelled.replace("&", " and ").encode().translate(_PLAIN, b"'`").split()
+    words = (
+        spelled.replace("&", " and ")
+        .replace(" + ", " and ")
+        .encode()
+        .translate(_PLAIN, b"'`")
+        .split()
+    )
     # A name of punctuation alone, such as "$", is spelled by its character codes.
     return b" ".join(words).decode() or "".join(spelled.split()).encode().hex()
 

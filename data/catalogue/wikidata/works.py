@@ -15,7 +15,7 @@ Row = Mapping[str, Mapping[str, str]]  # a SPARQL result: variable, then "value"
 _MAIN_CAST = 5
 _DIRECTORS = 3
 _OTHER_NAMES = 4
-_TRANSLATED_FROM = 40  # sitelinks; every name costs memory, so only famous titles get them all
+_FAMOUS = 40  # sitelinks; every name costs memory, so only famous titles get many
 _ITEM = re.compile(r"http://www\.wikidata\.org/entity/(Q[0-9]+)")
 # A studio's output is filed as a numbered series too, but nobody watches one in order.
 _NOT_A_STORY = re.compile(r"\b(list of|studios?|pixar|feature films|productions|universe)\b", re.I)
@@ -70,9 +70,9 @@ def _work(item: str, facts: Mapping[str, list[_Fact]]) -> Work | None:
     if mal:
         kind = Kind.ANIME_SERIES if kind.is_series else Kind.ANIME_FILM
     sitelinks = least("sitelinks", 1, 10**4) or 0
-    others = [*values("original"), *english[1:], *values("alias")][:_OTHER_NAMES]
-    if sitelinks >= _TRANSLATED_FROM:
-        others += values("label")
+    others = [*values("original"), *english[1:], *sorted(values("alias"), key=len)]
+    famous = sitelinks >= _FAMOUS
+    others = [*others[: 3 * _OTHER_NAMES], *values("label")] if famous else others[:_OTHER_NAMES]
     spellings = {names.plain(name): name for name in reversed([english[0], *others])}
     described = values("genre")
     if kind.is_anime or classes & ANIMATED:

@@ -21,7 +21,10 @@ async def test_the_card_and_rating_from_it(club):
     shown = await club.run(club.alice, "title", title="toy story")
     for part in ("Toy Story (1995)", "Animation", "3.9★ from 247 ratings", "I predict", "bob"):
         assert part in text(shown)
-    assert "Toy Story" in text(await club.press(club.alice, shown, "Why?"))
+    for label in ("Watchlist", "Why?", "Similar"):
+        shown = await club.run(club.alice, "title", title="toy story")
+        assert "Toy Story" in text(await club.press(club.alice, shown, label))
+    assert len((await club.core.taste(club.alice.id)).watchlist) == 1
     await club.choose(club.alice, await club.run(club.alice, "title", title="toy story"), "9/10")
     assert "You rated it ★★★★½" in text(await club.run(club.alice, "title", title="toy story"))
 

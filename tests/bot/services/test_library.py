@@ -58,9 +58,10 @@ async def test_every_field_survives_storage(db, library):
 
 async def test_a_token_is_not_a_typed_number(library):
     [heat] = await library.suggest(ALICE, "heat")
+    assert library.token(heat) == f"Heat (1995) · #{heat.id}"
     assert await library.resolve(ALICE, library.token(heat)) == [heat]
     assert await library.resolve(ALICE, str(heat.id)) == []
-    assert await library.resolve(ALICE, "matinee:999") == []
+    assert await library.resolve(ALICE, "Heat (1995) · #999") == []
     assert (await library.resolve(ALICE, "300"))[0].label == "300 (2007)"
 
 

@@ -31,6 +31,13 @@ CATALOGUE = catalogue_of(
     "Death Note (2006)",
     listed("Monster", kind=Kind.ANIME_SERIES, ids=OutsideIds(mal=19)),
     "Lilo & Stitch (2002)",
+    "Birdman: Or (The Unexpected Virtue of Ignorance) (2014)",
+    listed("Star Wars: Episode IV - A New Hope (1977)", public_count=250),
+    "Star Wars: The Last Jedi (2017)",
+    listed("Dark (2017)", ids=OutsideIds(7)),
+    listed("Jesus of Nazareth (1977)", ids=OutsideIds(8)),
+    "Andrei Rublev (1969)",
+    listed("Serial Experiments Lain", kind=Kind.ANIME_SERIES),
 )
 
 
@@ -45,6 +52,10 @@ CATALOGUE = catalogue_of(
         (Mention("The Circle", 2015), "The Circle (2015)"),
         (Mention("Lilo &amp; Stitch", 2002), "Lilo & Stitch (2002)"),
         (Mention("Pioggia nera", 1989, other_names=("Kuroi Ame",)), "Black Rain (1989)"),
+        (Mention("Birdman", 2014), "Birdman: Or (The Unexpected Virtue of Ignorance) (2014)"),
+        (Mention("Star Wars", 1977), "Star Wars: Episode IV - A New Hope (1977)"),
+        (Mention("Jesus of Nazareth", 1977, kind=Kind.SERIES), "Jesus of Nazareth (1977)"),
+        (Mention("Serial Experiments Lain", 1998), "Serial Experiments Lain"),
         (Mention("Life of Brian", 1979), "Monty Python's Life of Brian (1979)"),
         (Mention("Ice Age: The Meltdown", 2006), "Ice Age 2: The Meltdown (2006)"),
         (Mention("The Transporter Refueled", 2015), "The Transporter Refuelled (2015)"),
@@ -68,6 +79,10 @@ def test_the_far_better_known_namesake_is_meant():
         (Mention("300", 2009), 1),
         (Mention("Minions", 2015), 1),
         (Mention("Monster", 2023), 1),
+        (Mention("Serial Experiments Lain", 2025), 1),
+        (Mention("Dark", 2017, kind=Kind.SERIES), 1),
+        (Mention("Lilo & Stitch: A Legacy Brought to Screen", 2002), 1),
+        (Mention("Andrei Rublev", 1966), 1),
     ],
 )
 def test_unsure(mention, candidates):
