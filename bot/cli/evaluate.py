@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.minimums import MinPerRater, MinPerTitle
 from data.errors import RefusalError
 
 if TYPE_CHECKING:
@@ -39,12 +40,8 @@ def evaluate(
     good: Annotated[
         float | None, typer.Option(help="The lowest rating that counts as a hit.")
     ] = None,
-    min_per_title: Annotated[
-        int, typer.Option(min=0, help="Keep only titles with this many ratings.")
-    ] = 0,
-    min_per_rater: Annotated[
-        int, typer.Option(min=0, help="Keep only raters with this many ratings.")
-    ] = 0,
+    min_per_title: MinPerTitle = 0,
+    min_per_rater: MinPerRater = 0,
     raters: Annotated[int, typer.Option(min=1, help="Test at most this many raters.")] = 1000,
     slow_raters: Annotated[
         int, typer.Option(min=1, help="The same, for the regressions and the tree.")

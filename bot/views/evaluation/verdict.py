@@ -14,11 +14,11 @@ _WHO = {
     Subject.RATERS: "these raters",
     Subject.MEMBERS: "this server's members",
     Subject.SHARING_MEMBERS: "the members who share here",
-    Subject.CORPUS_INSTEAD: "its raters",
+    Subject.CORPUS_INSTEAD: "the corpus's raters",
 }
 _TOO_FEW = (
     "This server has too few ratings to judge by: that takes five members, or three who share, "
-    "and about a hundred ratings. So this is a report on the public corpus."
+    "and about a hundred ratings{more}. So this is a report on the public corpus."
 )
 
 
@@ -30,7 +30,11 @@ def gap(row: pd.Series, figure: str) -> Estimate:
 def verdict(report: Report) -> list[str]:
     """Say how good the first method is. No sentence holds anybody's own text."""
     found = report.evaluation
-    opening = [_TOO_FEW] if report.subject is Subject.CORPUS_INSTEAD else []
+    more = {
+        Protocol.BY_TIME: ", with both early and recent ones from each member",
+        Protocol.GIVEN_N: f", with over {found.plan.given} from each member",
+    }.get(found.plan.protocol, "")
+    opening = [_TOO_FEW.format(more=more)] if report.subject is Subject.CORPUS_INSTEAD else []
     sentences = [*_on_ratings(found, _WHO[report.subject]), _on_ranges(found), _on_picks(found)]
     return [*opening, *filter(None, [*sentences, _on_rivals(found)])]
 

@@ -3,7 +3,7 @@ from tests.bot.services.test_evaluation import join
 
 
 async def test_an_admin_gets_progress_a_verdict_a_table_charts_and_the_report(club):
-    await join(club.core, club.guild.id, members=5)
+    await join(club.core, club.guild.id, members=5, first=2**62 + 1)  # as large as Discord's ids
     reply = await club.run(club.admin, "admin evaluate")
 
     assert reply.ephemeral
