@@ -1,11 +1,12 @@
 """Choosing what to ask a newcomer: titles they have probably seen, whose ratings tell the most.
 
-    worth = chance seen ** 2 * what it tells about their stars * what it tells about their viewing
+    worth = chance seen ** 2 * novelty * what it tells of their stars * and of their viewing
 
 The chance comes from regressing who-saw-what on the answers so far, which is the only use made of
-"haven't seen". The other two are the variance that an answer would remove from predictions for
-other titles (A-optimal design): in the rating factors, and in a low-rank model of who watches
-what. Each question is assumed answered before the next is chosen, so one screen's differ.
+"haven't seen". Novelty is 1 less the closest correlation with a title already asked, which keeps
+one saga from filling the screens. The last two are the variance that an answer would remove from
+predictions for other titles (A-optimal design): in the rating factors, and in a low-rank model of
+who watches what. Each question is assumed answered before the next is chosen.
 Memory: 300 squared floats an audience.
 """
 
@@ -16,7 +17,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, top
+from engine.arrays import Floats, Ints, Mask, top
 from engine.dataset import History, Items
 from engine.hybrid.audience import Audience
 from engine.hybrid.model import Hybrid
@@ -70,6 +71,12 @@ class _Survey:
         among = self.covariance[np.ix_(answered, answered)] + _ANSWER_NOISE * np.eye(len(answered))
         surprise = np.linalg.solve(among, seen - self.share_seen[answered])
         return (self.share_seen + surprise @ self.covariance[answered]).clip(0.01, 0.99)
+
+    def novelty(self, asked: Mask) -> Floats:
+        """Say how unlike every asked title each one is, from 0 to 1."""
+        spread = np.sqrt(self.covariance.diagonal().clip(1e-6))
+        correlation = self.covariance[asked] / spread / spread[asked, None]
+        return (1 - correlation.max(axis=0, initial=0)).clip(0.01)
 
 
 @dataclass(eq=False)
@@ -126,17 +133,17 @@ def next_questions(
     survey = surveys[index]
     watched = np.isin(survey.titles, ids.known([*history, *seen]))
     answered = watched | np.isin(survey.titles, ids.known(unseen))
-    askable = ~answered & ~np.isin(survey.titles, ids.known(skip))
-    if not askable.any():
+    asked = answered | np.isin(survey.titles, ids.known(skip))
+    if asked.all():
         return []
     chances = survey.chances(np.flatnonzero(answered), watched[answered].astype(float))
     stars = _doubt_about_stars(model, index, history, user)
     viewing = _doubt_about_viewing(survey, np.where(watched, 1, answered * _UNSEEN_WEIGHT), chances)
     chosen = []
-    for _ in range(min(count, askable.sum())):
-        worth = chances**2 * stars.gains() * viewing.gains()
-        best = int(np.where(askable, worth, -1).argmax())
-        askable[best] = False
+    for _ in range(min(count, (~asked).sum())):
+        worth = chances**2 * survey.novelty(asked) * stars.gains() * viewing.gains()
+        best = int(np.where(asked, -1, worth).argmax())
+        asked[best] = True
         chosen.append(best)
         stars.expect(best, chances[best])
         viewing.expect(best, chances[best] + _UNSEEN_WEIGHT * (1 - chances[best]))

@@ -7,6 +7,8 @@ from discord import app_commands
 from bot.dispatch.access import caller_of
 from bot.dispatch.actions import action
 from bot.dispatch.handling import Interaction, replies
+from bot.services.caller import Caller
+from bot.services.core import Core
 from bot.services.portrait import FEWEST_RATINGS, Portrait, portrait
 from bot.services.rules import rules
 from bot.views.reply import Reply, Upload
@@ -23,7 +25,17 @@ async def taste(interaction: Interaction) -> Reply:
 @action("taste")
 async def overview(interaction: Interaction) -> Reply:
     """Show the first page."""
-    core, caller = interaction.client.core, await caller_of(interaction)
+    return await first_page(interaction.client.core, await caller_of(interaction))
+
+
+@action("taste-tree")
+async def tree(interaction: Interaction) -> Reply:
+    """Show the decision tree."""
+    return await second_page(interaction.client.core, await caller_of(interaction))
+
+
+async def first_page(core: Core, caller: Caller) -> Reply:
+    """Draw the portrait while the tree grows."""
     ratings = (await core.taste(caller.member_id)).ratings
     if len(ratings) < FEWEST_RATINGS:
         return messages.too_few(len(ratings))
@@ -32,15 +44,13 @@ async def overview(interaction: Interaction) -> Reply:
         found = await portrait(core, caller, ratings)
         return found, await pictures.portrait(found)
 
-    (found, picture), tree = await asyncio.gather(drawn(), rules(core, caller, ratings))
-    return messages.overview(found, picture, tree)
+    (found, picture), grown = await asyncio.gather(drawn(), rules(core, caller, ratings))
+    return messages.overview(found, picture, grown)
 
 
-@action("taste-tree")
-async def tree_page(interaction: Interaction) -> Reply:
-    """Show the decision tree."""
-    core, caller = interaction.client.core, await caller_of(interaction)
-    tree = await rules(core, caller, (await core.taste(caller.member_id)).ratings)
-    if tree is None:
-        return await overview(interaction)
-    return messages.tree_page(tree, await pictures.tree(tree))
+async def second_page(core: Core, caller: Caller) -> Reply:
+    """Draw the tree, or the first page if the ratings for one have gone since."""
+    grown = await rules(core, caller, (await core.taste(caller.member_id)).ratings)
+    if grown is None:
+        return await first_page(core, caller)
+    return messages.tree_page(grown, await pictures.tree(grown))

@@ -16,7 +16,7 @@ FEWEST_RATINGS = 5
 _CROWD = 5  # ratings, before a title's mean is the crowd's opinion
 _FEWEST_IN_A_GROUP = 3
 _DOUBT = 5  # ratings' worth of belief that a group is nothing special
-_GENRES, _DECADES, _OPINIONS = 8, 6, 3
+_GENRES, _DECADES, _OPINIONS = 6, 7, 3
 _CONTRARY = 1.0  # stars
 
 

@@ -2,7 +2,7 @@
 
 import discord
 
-from bot.services.lists import LIST_NAMES, PAGE_SIZE, Change, ListPage
+from bot.services.lists import LIST_NAMES, Change, ListPage
 from bot.services.predictions import Prediction
 from bot.views import text
 from bot.views.ratings import GETTING_STARTED
@@ -56,15 +56,13 @@ def list_page(page: ListPage, change: Change | None = None) -> Reply:
     undo = [_undo(change, page.number)] if change else []
     if not page.entries:
         return Reply(card(heading, [*lines, _EMPTY[page.mark]]), [undo])
-    for place, (title, stars) in enumerate(page.entries, page.number * PAGE_SIZE + 1):
-        lines.append(
-            _watchlist_line(place, title, stars) if watchlist else _favourite(title, stars)
-        )
+    write = _to_watch if watchlist else _favourite
+    lines += [write(title, stars) for title, stars in page.entries]
     footer = [text.count(page.total, "title")]
     if watchlist and not page.has_ratings:
         lines += ["", f"These are the crowd's stars until I know your taste: {GETTING_STARTED}"]
     elif watchlist:
-        footer.append("by the stars I predict for you")
+        footer.append("my predictions")
     else:
         lines += ["", _PULL]
     if page.pages > 1:
@@ -78,8 +76,8 @@ def list_page(page: ListPage, change: Change | None = None) -> Reply:
     return Reply(card(heading, lines, footer=" · ".join(footer)), rows, share=True)
 
 
-def _watchlist_line(place: int, title: Title, stars: float | None) -> str:
-    return f"{place}\\. **{text.name(title)}** · {text.predicted(stars or 0)}"
+def _to_watch(title: Title, stars: float | None) -> str:
+    return f"**{text.predicted(stars or 0)}** {text.name(title)}"
 
 
 def _favourite(title: Title, stars: float | None) -> str:

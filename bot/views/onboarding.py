@@ -10,10 +10,10 @@ from data.store.tastes import Taste
 from engine.onboarding import SCREENS
 
 _STORED = (
-    "-# I store your answers with your Discord id, to learn your taste.\n"
-    "-# They are private unless you share them. `/privacy` shows them and `/forget` erases them."
+    "-# I store your answers with your Discord id.\n-# They are private, and `/forget` erases them."
 )
 _WELCOME = "## Teach me your taste"
+_HAVE_RATINGS = "Have ratings on Letterboxd, IMDb or MyAnimeList? `/import` brings them all."
 _IMPORT = Button("Import", "start-import")
 _ENOUGH_RATINGS = 5
 _CHOSEN, _OTHER = discord.ButtonStyle.primary, discord.ButtonStyle.secondary
@@ -37,7 +37,8 @@ def which_section() -> Reply:
         Button(section.capitalize(), "start-at", written(Place(section, 0)), _CHOSEN)
         for section in Section
     ]
-    return Reply(rows=[Passage(f"{_WELCOME}\nWhat do you watch?"), choices, *_offer_of_import()])
+    question = Passage(f"{_WELCOME}\nWhat do you watch?")
+    return Reply(rows=[question, choices, _offer_of_import(), Passage(_STORED)])
 
 
 def questions(screen: Screen) -> Reply:
@@ -56,7 +57,9 @@ def questions(screen: Screen) -> Reply:
         Button(rest if screen.unanswered else "Next", "start-skip", written(place)),
         Button("Finish now", "start-end", (place.section,)),
     ]
-    return Reply(rows=[*rows, Passage(_STORED), [*controls, _IMPORT]])
+    if place.number:
+        return Reply(rows=[*rows, Passage("-# Your answers are saved as you go."), controls])
+    return Reply(rows=[*rows, Passage(f"-# {_HAVE_RATINGS}\n{_STORED}"), [*controls, _IMPORT]])
 
 
 def ending(section: Section, taste: Taste, *, more_to_ask: bool) -> Reply:
@@ -71,12 +74,11 @@ def ending(section: Section, taste: Taste, *, more_to_ask: bool) -> Reply:
         state = f"I have {text.count(rated, 'rating')} of yours. {verdict}"
     again = Button("Ask me more", "start-at", written(Place(section, 0)))
     closing = Passage(f"## Done\n{state}", again if more_to_ask else None)
-    return Reply(rows=[closing, *_offer_of_import()])
+    return Reply(rows=[closing, _offer_of_import()])
 
 
-def _offer_of_import() -> list[Row]:
-    offer = "Have ratings on Letterboxd, IMDb or MyAnimeList? `/import` brings them all."
-    return [Passage(offer, _IMPORT), Passage(_STORED)]
+def _offer_of_import() -> Passage:
+    return Passage(_HAVE_RATINGS, _IMPORT)
 
 
 def _question(screen: Screen, title: Title) -> list[Row]:

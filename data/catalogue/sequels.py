@@ -146,7 +146,7 @@ def _is_a_count(title: Title, number: int, lower: list[tuple[int, Title]]) -> bo
     if not any(found == 1 for found, _ in lower):  # "Ocean's Twelve"
         return any(_is_older(part, title, 1, 4) and _is_alike(part, title) for part in just_before)
     if number == 3 and not just_before:  # "Jurassic Park III", whose part 2 has no number
-        return any(_is_older(part, title, 1, 10) and _is_alike(part, title) for _, part in lower)
+        return any(_is_older(part, title, 1, 15) and _is_alike(part, title) for _, part in lower)
     return bool(just_before)
 
 

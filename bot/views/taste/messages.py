@@ -59,7 +59,7 @@ def _generosity(gap: float | None) -> str:
 
 def _opinions(opinions: list[Opinion]) -> str:
     return "\n".join(
-        f"{text.name(title)} · you {stars:g}★, crowd {text.predicted(crowd)}"
+        f"- **{stars:g}★** {text.name(title)}, crowd\u00a0{text.predicted(crowd)}"
         for title, stars, crowd in opinions
     )
 
@@ -76,4 +76,4 @@ def _gist(rules: Rules) -> str:
     if rules.worth is not Worth.NO_BETTER:
         for name, side in zip(wording.classes(rules), (True, False), strict=True):
             lines += [f"- {line} got {name}" for line in _rules(rules, side)[:1]]
-    return "\n".join([*lines, wording.verdict(rules)])
+    return "\n".join([wording.verdict(rules), *lines])

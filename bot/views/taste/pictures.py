@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _WIDTH, _MARGIN = 5.6, 0.15
-_SPREAD, _HEADING, _ROW = 1.85, 0.5, 0.29
-_NODE, _INDENT = 0.52, 0.72
+_SPREAD, _DECADES, _HEADING, _ROW = 1.7, 1.2, 0.48, 0.3  # Discord shrinks a tall picture
+_NODE, _INDENT = 0.5, 0.72
 
 
 class _Canvas:
@@ -36,7 +36,7 @@ class _Canvas:
         self._inches = flipped + figure.dpi_scale_trans
 
     def write(self, x: float, y: float, words: str, align: str = "left", **style: Any) -> None:
-        style = {"size": 13, "va": "center_baseline", **style}
+        style = {"size": 15, "va": "center_baseline", **style}
         self._figure.text(x, y, words, ha=align, transform=self._inches, **style)
 
     def bar(self, x: float, y: float, width: float, height: float, colour: str) -> None:
@@ -53,21 +53,21 @@ class _Canvas:
 
 async def portrait(found: Portrait) -> Upload:
     """Draw the spread of ratings, and the genres and decades against the crowd."""
-    panels = [(name, rows) for name, rows in _panels(found) if rows]
-    height = _SPREAD + sum(_HEADING + _ROW * len(rows) for _, rows in panels) + _MARGIN
-    gaps = [f"{row.name} {wording.gap(row.gap)}" for _, rows in panels for row in rows]
+    genres = _HEADING + _ROW * len(found.genres) if found.genres else 0
+    decades = _HEADING + _DECADES if found.decades else 0
+    gaps = [f"{row.name} {wording.gap(row.gap)}" for row in found.genres + found.decades]
     spread = [f"{number} at {stars:g}" for stars, number in sorted(found.spread.items())]
     alt = f"Your ratings by stars: {', '.join(spread)}."
     alt += f" Stars above the crowd: {', '.join(gaps)}." if gaps else ""
 
     def paint(canvas: _Canvas) -> None:
         _spread(canvas, found)
-        top, everything = _SPREAD, [row.gap for _, rows in panels for row in rows]
-        for name, rows in panels:
-            _leanings(canvas, top, name, rows, min(*everything, -0.1), max(*everything, 0.1))
-            top += _HEADING + _ROW * len(rows)
+        if genres:
+            _genres(canvas, _heading(canvas, _SPREAD, "Genres"), found.genres)
+        if decades:
+            _decades(canvas, _heading(canvas, _SPREAD + genres, "Decades"), found.decades)
 
-    return await _draw(paint, height, alt)
+    return await _draw(paint, _SPREAD + genres + decades + _MARGIN, alt)
 
 
 async def tree(rules: Rules) -> Upload:
@@ -81,41 +81,57 @@ async def _draw(paint: Callable[[_Canvas], None], height: float, alt: str) -> Up
     return await charts.draw(lambda figure: paint(_Canvas(figure)), (_WIDTH, height), alt)
 
 
-def _panels(found: Portrait) -> list[tuple[str, list[Leaning]]]:
-    return [("Genres", found.genres), ("Decades", found.decades)]
-
-
 def _spread(canvas: _Canvas, found: Portrait) -> None:
-    canvas.write(_MARGIN, 0.25, "Your ratings", weight="bold", size=14)
+    canvas.write(_MARGIN, 0.25, "Your ratings", weight="bold")
     step, floor, most = (_WIDTH - 2 * _MARGIN) / 10, _SPREAD - 0.28, max(found.spread.values())
     for place, stars in enumerate(HALF_STARS):
         middle, number = _MARGIN + step * (place + 0.5), found.spread[stars]
         if number:
-            height = max(0.85 * number / most, 0.015)
+            height = max(0.72 * number / most, 0.015)
             canvas.bar(middle - 0.42 * step, floor, 0.84 * step, -height, charts.ACCENT)
-            canvas.write(middle, floor - height - 0.12, str(number), "center", size=11)
+            canvas.write(middle, floor - height - 0.12, str(number), "center", size=13)
         if stars == int(stars):
             canvas.write(middle, floor + 0.17, f"{stars:g}★", "center")
     canvas.line([_MARGIN, _WIDTH - _MARGIN], [floor, floor])
 
 
-def _leanings(
-    canvas: _Canvas, top: float, name: str, rows: list[Leaning], lowest: float, highest: float
-) -> None:
-    left, right = 2.75, _WIDTH - _MARGIN - 0.6
-    scale = (right - left) / max(highest - lowest, 0.8)
-    zero = (left + right - scale * (highest + lowest)) / 2
-    canvas.write(_MARGIN, top + 0.32, name, weight="bold", size=14)
-    caption = "stars above or below the crowd"
-    canvas.write(_WIDTH - _MARGIN, top + 0.32, caption, "right", color=charts.MUTED, size=12)
-    for place, row in enumerate(rows):
-        y, above = top + _HEADING + _ROW * (place + 0.5), row.gap >= 0
-        end = zero + scale * row.gap
-        canvas.write(_MARGIN, y, f"{text.plain(row.name, 13)} ({row.titles:,})")
-        canvas.bar(zero, y - 0.1, end - zero, 0.2, charts.FOR if above else charts.AGAINST)
-        beside, align = (end + 0.06, "left") if above else (end - 0.06, "right")
-        canvas.write(beside, y, wording.gap(row.gap), align, size=12)
-    canvas.line([zero, zero], [top + _HEADING, top + _HEADING + _ROW * len(rows)])
+def _heading(canvas: _Canvas, top: float, name: str) -> float:
+    canvas.write(_MARGIN, top + 0.3, name, weight="bold")
+    canvas.write(_WIDTH - _MARGIN, top + 0.3, "stars above or below the crowd", "right", size=14)
+    return top + _HEADING
+
+
+def _axis(rows: list[Leaning], start: float, end: float) -> tuple[float, float]:
+    """Fit gaps between two places: give the place of zero, and the inches to a star."""
+    lowest, highest = min(0, *(row.gap for row in rows)), max(0, *(row.gap for row in rows))
+    scale = (end - start) / max(highest - lowest, 0.5)  # tiny gaps stay tiny
+    return (start + end - scale * (highest + lowest)) / 2, scale
+
+
+def _colour(gap: float) -> str:
+    return charts.FOR if gap >= 0 else charts.AGAINST
+
+
+def _genres(canvas: _Canvas, top: float, rows: list[Leaning]) -> None:
+    zero, scale = _axis(rows, 3.1, _WIDTH - _MARGIN - 0.65)
+    for place, (name, gap, titles) in enumerate(rows):
+        y, end = top + _ROW * (place + 0.5), zero + scale * gap
+        canvas.write(_MARGIN, y, f"{text.plain(name, 13)} ({titles:,})")
+        canvas.bar(zero, y - 0.11, end - zero, 0.22, _colour(gap))
+        beside, align = (end + 0.06, "left") if gap >= 0 else (end - 0.06, "right")
+        canvas.write(beside, y, wording.gap(gap), align, size=14)
+    canvas.line([zero, zero], [top, top + _ROW * len(rows)])
+
+
+def _decades(canvas: _Canvas, top: float, rows: list[Leaning]) -> None:
+    zero, scale = _axis(rows, top + _DECADES - 0.45, top + 0.22)
+    step = (_WIDTH - 2 * _MARGIN) / len(rows)
+    for place, (name, gap, _) in enumerate(rows):
+        x, end = _MARGIN + step * (place + 0.5), zero + scale * gap
+        canvas.bar(x - 0.25, zero, 0.5, end - zero, _colour(gap))
+        canvas.write(x, end + (-0.13 if gap >= 0 else 0.14), wording.gap(gap), "center", size=14)
+        canvas.write(x, top + _DECADES - 0.06, name, "center", size=14)
+    canvas.line([_MARGIN, _WIDTH - _MARGIN], [zero, zero])
 
 
 def _tree(canvas: _Canvas, rules: Rules) -> None:
@@ -132,12 +148,12 @@ def _tree(canvas: _Canvas, rules: Rules) -> None:
         for answer, branch in (("yes", node.yes), ("no", node.no)):
             below = draw(branch, x + _INDENT)
             canvas.line([x + 0.12, x + 0.12, x + _INDENT], [y, below, below])
-            canvas.write(x + 0.21, below - 0.13, answer, size=12)
+            canvas.write(x + 0.18, below - 0.14, answer, size=14)
         return y
 
     draw(rules.root, _MARGIN + 0.08)
 
 
 def _box(canvas: _Canvas, x: float, y: float, words: str, fill: str, ink: str) -> None:
-    shape = {"boxstyle": "round,pad=0.4", "facecolor": fill, "linewidth": 0}
-    canvas.write(x, y, words, color=ink, bbox=shape, size=14)
+    shape = {"boxstyle": "round,pad=0.35", "facecolor": fill, "linewidth": 0}
+    canvas.write(x, y, words, color=ink, bbox=shape)

@@ -52,9 +52,7 @@ def verdict(rules: Rules) -> str:
     judgement = {
         Worth.BETTER: "",
         Worth.TOO_CLOSE: " That gap could be luck.",
-        Worth.NO_BETTER: (
-            " So it is no better than guessing: genre, year and length do not explain your ratings."
-        ),
+        Worth.NO_BETTER: " So it is no better than guessing, and its rules may be chance.",
     }[rules.worth]
     return (
         f"Tested on ratings it had not seen, the tree is right {confusion.accuracy:.0%} of the "
