@@ -18,6 +18,7 @@ from bot.dispatch.actions import route
 from bot.dispatch.admission import Admission
 from bot.dispatch.handling import Interaction, admit, report
 from bot.dispatch.jobs import start_jobs
+from bot.dispatch.nights.clock import NightClock
 from bot.dispatch.roll import Roll
 from bot.services.core import Core
 from bot.settings import Settings
@@ -33,6 +34,7 @@ PERMISSIONS = discord.Permissions(
     send_messages_in_threads=True,
     embed_links=True,
     attach_files=True,
+    read_message_history=True,  # to see whether a post arrived before a crash
     create_events=True,
 )
 
@@ -76,6 +78,7 @@ class Matinee(commands.AutoShardedBot):
         self.admission = Admission()
         # Each is told every interaction's name, outcome and seconds.
         self.observers: list[Callable[[str, str, float], object]] = []
+        self.nights = NightClock(self)
         self._jobs: list[tasks.Loop[Any]] = []
         for command in _top_level_commands():
             self.tree.add_command(command)

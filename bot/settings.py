@@ -46,6 +46,9 @@ class Settings(BaseSettings):
     refit_minutes: float = Field(
         30, gt=0, description="How often the model is refitted, if anything changed."
     )
+    night_edit_seconds: float = Field(
+        5, ge=0, description="How long changes to a movie night gather before its message is edited."
+    )
     backups: Path | None = Field(
         None, description="The folder for backups, best on another disk. By default, in the home."
     )

@@ -1,0 +1,1 @@
+"""Movie night, from "who is in?" to the ratings afterwards."""

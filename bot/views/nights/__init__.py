@@ -1,0 +1,1 @@
+"""Movie night's messages."""
