@@ -70,6 +70,6 @@ async def _corpus_fit(db: Database, settings: Settings, corpus: str, folder: Pat
 async def _titles(db: Database) -> pd.DataFrame:
     """Read the confirmed titles, without the cost of indexing their names."""
     async with db.read() as connection:
-        rows = await stored_titles.changed_since(connection, 0)
+        titles = await stored_titles.changed_since(connection, 0)
         merged = await merges.merged(connection)
-    return title_frame(title for title in stored_titles.from_rows(rows) if title.id not in merged)
+    return title_frame(title for title in titles if title.id not in merged)

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from bot.settings import Settings
 from bot.views.text import label
@@ -58,14 +57,11 @@ class Library:
                 version = await store.revision(connection)
                 if version == self.version:
                     return False
-                rows = await store.changed_since(connection, self.version)
+                changed = await store.changed_since(connection, self.version)
                 merged = await merges.merged(connection)
-            self.catalogue = await asyncio.to_thread(self._updated, rows, merged)
+            self.catalogue = await asyncio.to_thread(self.catalogue.updated, changed, merged)
             self.version = version
             return True
-
-    def _updated(self, rows: Sequence[Any], merged: dict[int, int]) -> Catalogue:
-        return self.catalogue.updated(store.from_rows(rows), merged)
 
     @staticmethod
     def token(title: Title) -> str:
@@ -100,9 +96,9 @@ class Library:
             known, shelf = self._shelves.pop(member_id, (None, _NO_TITLES))
             if not stamp[0]:
                 return _NO_TITLES
-            rows = None if known == stamp else await store.private(connection, member_id)
-        if rows is not None:
-            shelf = await asyncio.to_thread(lambda: Catalogue(store.from_rows(rows)))
+            own = None if known == stamp else await store.private(connection, member_id)
+        if own is not None:
+            shelf = await asyncio.to_thread(Catalogue, own)
         self._shelves[member_id] = stamp, shelf
         if len(self._shelves) > _SHELVES_KEPT:
             del self._shelves[next(iter(self._shelves))]
@@ -137,12 +133,11 @@ class Library:
         self, connection: Connection, member_id: int, mentions: Sequence[Mention]
     ) -> list[Title]:
         """Give the member's private title for each mention, adding those they lack."""
-        rows = await store.private(connection, member_id)
 
         def identity(title: Title) -> object:
             return names.plain(title.name), title.year, title.ids
 
-        own = {identity(title): title for title in store.from_rows(rows)}
+        own = {identity(title): title for title in await store.private(connection, member_id)}
         wanted = [mention.as_title(member_id) for mention in mentions]
         if not all(title.name for title in wanted):
             raise RefusalError("A title needs a name.")
@@ -189,11 +184,8 @@ class Library:
     async def adopt_private(self) -> None:
         """Merge the private titles that a source has now confirmed."""
         async with self.db.read() as connection:
-            rows = await store.private(connection)
-        catalogue = self.catalogue
-        await self.merge(
-            await asyncio.to_thread(lambda: confirmations(catalogue, store.from_rows(rows)))
-        )
+            private = await store.private(connection)
+        await self.merge(await asyncio.to_thread(confirmations, self.catalogue, private))
 
     async def merge(self, moves: Mapping[int, int]) -> None:
         """Replace each title by the one it maps to, in everything that members have stored."""

@@ -50,7 +50,7 @@ class Wikidata:
         self._client = Client(settings.wikidata_url, settings.wikipedia_url, settings.contact)
         self._looking = asyncio.Lock()
         self._looked_up: dict[str, datetime] = {}  # typed text is never stored
-        self._tried: set[int] = set()  # so that a batch that always fails holds up no other
+        self._failed: set[int] = set()  # so that a batch that always fails holds up no other
         self._twins: dict[int, int] = {}
 
     async def look_up(self, text: str) -> bool:
@@ -94,26 +94,21 @@ class Wikidata:
             # Merging twins changes a corpus, and so costs a corpus fit: they wait for the end.
             await corpora.merge_titles(self._library, self._twins)
             self._twins.clear()
-            self._tried.clear()
+            self._failed.clear()
 
     async def _titles_due(self) -> list[Title]:
         await self._library.refresh()
-        now, catalogue = self._clock(), self._library.catalogue
+        now, passed = self._clock(), self._failed | self._twins.keys()
         async with self._db.read() as connection:
-            ids = await store.unchecked(
-                connection, now - _OLD_AGAIN, now - _RECENT_AGAIN, now.year - 1
-            )
-
-        def urgency(title_id: int) -> float:
-            title = catalogue.get(title_id)
-            return -catalogue.fame(title) if title else -2
-
-        ranked = await asyncio.to_thread(sorted, sorted(set(ids) - self._tried), key=urgency)
-        return list((await self._library.titles(ranked[:_TITLES_PER_ROUND])).values())
+            limit = _TITLES_PER_ROUND + len(passed)
+            ids = await store.unchecked(connection, now - _OLD_AGAIN, now - _RECENT_AGAIN, limit)
+        due = [title_id for title_id in ids if title_id not in passed]
+        return list((await self._library.titles(due[:_TITLES_PER_ROUND])).values())
 
     async def _fill_in(self, titles: Sequence[Title]) -> None:
         await self._wait_for_allowance()
-        self._tried.update(title.id for title in titles)
+        asked = {title.id for title in titles}
+        self._failed |= asked
         items = [title.ids.wikidata for title in titles if title.ids.wikidata]
         if unknown := [title for title in titles if not title.ids.wikidata]:
             query = queries.items_of(unknown)
@@ -122,8 +117,8 @@ class Wikidata:
         wanted = await asyncio.to_thread(_asked_about, titles, found)
         await self._store(wanted, adopt=bool(wanted) and any(title.owner_id for title in titles))
         async with self._db.write() as connection:
-            done = [title.id for title in titles if title.id not in self._twins]
-            await store.mark_checked(connection, done, self._clock())
+            await store.mark_checked(connection, asked - self._twins.keys(), self._clock())
+        self._failed -= asked
 
     async def _years_due(self) -> list[tuple[Kind, int]]:
         now = self._clock()

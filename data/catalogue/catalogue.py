@@ -4,7 +4,6 @@ import copy
 import heapq
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 
 import pandas as pd
 
@@ -36,6 +35,8 @@ class Catalogue:
         self._indexes = [NameIndex(self, self.fame)]
         self._recent: dict[int, Title] = {}
         self._by_outside_id: list[dict[object, int]] = [{} for _ in OutsideIds._fields]
+        self.genres: tuple[str, ...] = ()  # every one that a title has, in alphabetical order
+        self.well_known: list[Title] = []  # best known first
         self._summarise(list(self))
 
     def _summarise(self, added: list[Title]) -> None:
@@ -43,6 +44,10 @@ class Catalogue:
             known | {value: title.id for title in added if (value := title.ids[source])}
             for source, known in enumerate(self._by_outside_id)
         ]
+        self.genres = tuple(sorted(set(self.genres).union(*{title.genres for title in added})))
+        leading = heapq.nlargest(_WELL_KNOWN, added, key=self.fame)
+        contenders = self._all(title.id for title in (*self.well_known, *leading))
+        self.well_known = heapq.nlargest(_WELL_KNOWN, contenders, key=self.fame)
 
     def updated(self, changed: Iterable[Title], merged: Mapping[int, int]) -> "Catalogue":
         """Make the catalogue that has these new or changed titles. A small change is quick."""
@@ -55,8 +60,6 @@ class Catalogue:
             return Catalogue(titles.values(), merged)
         # A title never loses a name, so what the large index says stays true.
         new = copy.copy(self)
-        for cached in ("genres", "well_known"):
-            vars(new).pop(cached, None)
         new._titles, new.merged, new._recent = titles, merged, recent
         new._indexes = [self._indexes[0], NameIndex(recent.values(), self.fame)]
         new._summarise(list(changes.values()))
@@ -107,16 +110,6 @@ class Catalogue:
             return 0.0
         rated = math.log1p(title.public_count) / math.log1p(self._most_rated["anime" in title.kind])
         return min(1.0, max(rated, math.sqrt(title.sitelinks / _MOST_SITELINKS)))
-
-    @cached_property
-    def well_known(self) -> list[Title]:
-        """The best-known titles, best first."""
-        return heapq.nlargest(_WELL_KNOWN, self, key=self.fame)
-
-    @cached_property
-    def genres(self) -> tuple[str, ...]:
-        """Every genre that a title has, in alphabetical order."""
-        return tuple(sorted(set().union(*{title.genres for title in self})))
 
     def frame(self) -> pd.DataFrame:
         """Lay the titles out for the engine."""

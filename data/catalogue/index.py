@@ -24,43 +24,42 @@ def _trigrams(text: str) -> NDArray[np.uint16]:
 
 
 class NameIndex:
-    """Every name of some titles, by key and by trigram. About 40 MB for 100,000 names.
+    """Every name of some titles, by key and by trigram.
 
     Each name is entered in its plain form and, where that differs, its standard form.
     """
 
     def __init__(self, titles: Iterable[Title], fame: Callable[[Title], float]) -> None:
         self._by_key: dict[str, tuple[int, ...]] = {}
-        self._forms: list[str] = []
+        forms: list[str] = []
         entered, counts = [], []
         for title in titles:
-            before = len(self._forms)
+            before = len(forms)
             for name in title.names:
-                self._enter(name, title.id)
+                forms += self._enter(name, title.id)
             entered.append(title)
-            counts.append(len(self._forms) - before)
+            counts.append(len(forms) - before)
         self._ids = np.repeat(np.array([title.id for title in entered], np.int32), counts)
         self._years = np.repeat(np.array([title.year or 0 for title in entered], np.int32), counts)
         self._fame = np.repeat(np.array([fame(title) for title in entered], np.float32), counts)
-        self._lengths = np.fromiter(map(len, self._forms), np.int32, len(self._forms))
+        self._lengths = np.fromiter(map(len, forms), np.int32, len(forms))
         self._short_keys: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         for key in self._by_key:
             if len(key) <= _SHORT:
                 self._short_keys[key[:1], len(key)].append(key)
-        self._index_trigrams()
+        self._index_trigrams(forms)
 
-    def _enter(self, name: str, title_id: int) -> None:
+    def _enter(self, name: str, title_id: int) -> tuple[str, ...]:
+        """File a name under its key, and give its forms."""
         form = plain(name)
         short = standard(form)
-        self._forms.append(form)
-        if short != form:
-            self._forms.append(short)
         key = short.replace(" ", "")
         self._by_key[key] = (*self._by_key.get(key, ()), title_id)
+        return (form,) if short == form else (form, short)
 
-    def _index_trigrams(self) -> None:
-        grams = _trigrams("^ " + " ^ ".join(self._forms) + " ^ ")
-        entries = np.repeat(np.arange(len(self._forms), dtype=np.int32), self._lengths + 3)
+    def _index_trigrams(self, forms: list[str]) -> None:
+        grams = _trigrams("^ " + " ^ ".join(forms) + " ^ ")
+        entries = np.repeat(np.arange(len(forms), dtype=np.int32), self._lengths + 3)
         grams = grams[: len(entries)]
         order = np.argsort(grams, kind="stable")
         grams, entries = grams[order], entries[order]

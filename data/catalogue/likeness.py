@@ -115,5 +115,5 @@ def _subtitled(short: _Name, long: _Name, extra: set[str]) -> bool:
     if len(long.parts) < 2:
         return False
     if short.text == " ".join(long.parts[: len(short.parts)]):
-        return not any(map(str.isdigit, extra))
+        return len(long.parts) > 2 or not any(map(str.isdigit, extra))  # not just "Part 2"
     return short.text == long.parts[-1] and len(short.words) > 1

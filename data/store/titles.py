@@ -4,7 +4,8 @@ Every change to confirmed titles takes the next revision number and stamps it on
 any process can fetch just what it lacks.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+import sys
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
@@ -29,7 +30,8 @@ from data.store.database import Connection, upsert
 from data.store.schema import Moment, member_column, metadata
 
 _SEPARATOR = "\n"  # between the entries of a list; names are kept to one line
-_IDS_PER_QUERY = 10_000
+_PAGE = 2000
+_KINDS = {kind.value: kind for kind in Kind}
 
 titles = Table(
     "titles",
@@ -118,25 +120,24 @@ async def save(
     return saved
 
 
-async def changed_since(connection: Connection, revision: int) -> Sequence[Any]:
-    """Fetch the confirmed titles changed after a revision, as rows for `from_rows`."""
-    return await _rows(connection, titles.c.revision > revision)
+async def changed_since(connection: Connection, revision: int) -> list[Title]:
+    """Fetch the confirmed titles changed after a revision; 0 gives them all."""
+    return await _fetch(connection, titles.c.revision > revision)
 
 
 async def by_ids(connection: Connection, ids: Collection[int]) -> list[Title]:
     """Fetch the titles with these ids, private ones too."""
     wanted = list(ids)
     found: list[Title] = []
-    for start in range(0, len(wanted), _IDS_PER_QUERY):
-        among = titles.c.id.in_(wanted[start : start + _IDS_PER_QUERY])
-        found += from_rows(await _rows(connection, among))
+    for start in range(0, len(wanted), _PAGE):
+        found += await _fetch(connection, titles.c.id.in_(wanted[start : start + _PAGE]))
     return found
 
 
-async def private(connection: Connection, owner_id: int | None = None) -> Sequence[Any]:
-    """Fetch one member's private titles, or everyone's, as rows for `from_rows`."""
+async def private(connection: Connection, owner_id: int | None = None) -> list[Title]:
+    """Fetch one member's private titles, or everyone's."""
     owner = titles.c.owner_id
-    return await _rows(connection, owner.is_not(None) if owner_id is None else owner == owner_id)
+    return await _fetch(connection, owner.is_not(None) if owner_id is None else owner == owner_id)
 
 
 async def private_stamp(connection: Connection, owner_id: int) -> tuple[int, int | None]:
@@ -147,13 +148,17 @@ async def private_stamp(connection: Connection, owner_id: int) -> tuple[int, int
 
 
 async def unchecked(
-    connection: Connection, since: datetime, recent_since: datetime, recent_year: int
+    connection: Connection, since: datetime, recent_since: datetime, limit: int
 ) -> Sequence[int]:
-    """List the titles not checked `since` then, or since `recent_since` for recent ones."""
+    """List titles not checked `since` then, or since `recent_since` if they are about that new.
+
+    Private titles come first, then the best known.
+    """
     checked = titles.c.checked_at
-    recent = (titles.c.year >= recent_year) & (checked < recent_since)
+    recent = (titles.c.year >= recent_since.year - 1) & (checked < recent_since)
     due = select(titles.c.id).where(checked.is_(None) | (checked < since) | recent)
-    return (await connection.scalars(due)).all()
+    urgency = (titles.c.owner_id.is_(None), titles.c.public_count.desc(), titles.c.id)
+    return (await connection.scalars(due.order_by(*urgency).limit(limit))).all()
 
 
 async def mark_checked(connection: Connection, ids: Collection[int], now: datetime) -> None:
@@ -161,29 +166,42 @@ async def mark_checked(connection: Connection, ids: Collection[int], now: dateti
     await connection.execute(update(titles).where(titles.c.id.in_(ids)).values(checked_at=now))
 
 
-async def _rows(connection: Connection, condition: ColumnElement[bool]) -> Sequence[Any]:
-    return (await connection.execute(select(*_FIELDS).where(condition))).all()
+async def _fetch(connection: Connection, condition: ColumnElement[bool]) -> list[Title]:
+    """Fetch a page at a time, so that the event loop gets a turn every few milliseconds."""
+    pages = select(*_FIELDS).where(condition).order_by(titles.c.id).limit(_PAGE)
+    found: list[Title] = []
+    while True:
+        after = titles.c.id > (found[-1].id if found else 0)
+        rows = (await connection.execute(pages.where(after))).all()
+        found += map(_from_row, map(tuple, rows))
+        if len(rows) < _PAGE:
+            return found
 
 
-def from_rows(rows: Iterable[Any]) -> list[Title]:
-    """Turn fetched rows into titles. It is apart from fetching so that it can run in a thread."""
-    kinds = {kind.value: kind for kind in Kind}
-    genres = cache(_split)
-    return [
-        Title(
-            *row[:3],
-            kinds[row[3]],
-            genres(row[4]),
-            _split(row[5]),
-            OutsideIds._make(row[6:11]),
-            row[11],
-            row[12],
-            _split(row[13]),
-            _split(row[14]),
-            *row[15:],
-        )  # type: ignore[call-arg]
-        for row in map(tuple, rows)
-    ]
+def _from_row(row: Any) -> Title:
+    return Title(
+        row[0],
+        row[1],
+        row[2],
+        _KINDS[row[3]],
+        _genres(row[4]),
+        _split(row[5]),
+        OutsideIds._make(row[6:11]),
+        row[11],
+        row[12],
+        _people(row[13]),
+        _people(row[14]),
+        *row[15:],
+    )
+
+
+def _people(joined: str | None) -> tuple[str, ...]:
+    return tuple(map(sys.intern, joined.split(_SEPARATOR))) if joined else ()
+
+
+@cache
+def _genres(joined: str | None) -> tuple[str, ...]:
+    return _split(joined)
 
 
 def _split(joined: str | None) -> tuple[str, ...]:
