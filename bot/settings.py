@@ -24,66 +24,77 @@ class Settings(BaseSettings):
     )
 
     token: SecretStr | None = Field(
-        None, validation_alias="DISCORD_TOKEN", description="The bot's token."
+        default=None, validation_alias="DISCORD_TOKEN", description="The bot's token."
     )
     home: Path = Field(
         default_factory=lambda: user_data_path("matinee"),
         description="The folder for the database, corpora, models and backups.",
     )
     database_url: SecretStr | None = Field(
-        None, description="A `postgresql://` address, to use in place of the SQLite file."
+        default=None, description="A `postgresql://` address, to use in place of the SQLite file."
     )
     corpus: str = Field(
-        "auto",
+        default="auto",
         description="The corpus that `matinee run` installs: a name, a path, `none`, or `auto` "
         "for MovieLens latest-small and then 32M if the machine has room.",
     )
     operators: tuple[int, ...] = Field(
-        (),
+        default=(),
         description="Discord user ids that may run `/admin refit`, such as `[1234]`. By default, "
         "the application's owner or team.",
     )
     refit_minutes: float = Field(
-        30, gt=0, description="How often the model is refitted, if anything changed."
+        default=30, gt=0, description="How often the model is refitted, if anything changed."
     )
     night_edit_seconds: float = Field(
-        5, ge=0, description="How long changes to a movie night gather before its message is edited."
+        default=5,
+        ge=0,
+        description="How long changes to a movie night gather before its message is edited.",
     )
     backups: Path | None = Field(
-        None, description="The folder for backups, best on another disk. By default, in the home."
+        default=None,
+        description="The folder for backups, best on another disk. By default, in the home.",
     )
-    backup_days: int = Field(14, ge=1, le=365, description="How many days a backup is kept.")
+    backup_days: int = Field(
+        default=14, ge=1, le=365, description="How many days a backup is kept."
+    )
     privacy_url: HttpUrl | None = Field(
-        None, description="Your published privacy policy. Without it, `/privacy` shows Matinee's."
+        default=None,
+        description="Your published privacy policy. Without it, `/privacy` shows Matinee's.",
     )
-    wikidata: bool = Field(True, description="Whether to keep the catalogue current from Wikidata.")
+    wikidata: bool = Field(
+        default=True, description="Whether to keep the catalogue current from Wikidata."
+    )
     wikidata_url: str = Field(
-        "https://query.wikidata.org/sparql", description="The SPARQL service to ask."
+        default="https://query.wikidata.org/sparql", description="The SPARQL service to ask."
     )
     contact: str = Field(
-        "",
+        default="",
         description="An email or web address for Wikimedia to reach the operator at. Its policy "
         "asks for one, and it may slow or refuse clients without.",
     )
     wikipedia_url: str = Field(
-        "https://en.wikipedia.org/w/api.php",
+        default="https://en.wikipedia.org/w/api.php",
         description="Where the pictures of Wikipedia articles are looked up.",
     )
     shard_count: int = Field(
-        1,
+        default=1,
         ge=1,
         description="How many shards the bot has in all. Discord wants one per 2,500 servers.",
     )
     shards: str | None = Field(
-        None,
+        default=None,
         pattern=r"^\d+(-\d+)?$",
         description="The shards that this process serves, such as `0-3`, when there are several "
         "processes. The one with shard 0 leads: it refits and does the installation's chores.",
     )
     health_port: int | None = Field(
-        None, ge=1, le=65535, description="The port for `/health` and `/metrics`. Off by default."
+        default=None,
+        ge=1,
+        le=65535,
+        description="The port for `/health` and `/metrics`. Off by default.",
     )
-    health_host: str = Field("127.0.0.1", description="The address that port listens on.")
+    health_host: str = Field(default="127.0.0.1", description="The address that port listens on.")
 
     @field_validator("shards")
     @classmethod

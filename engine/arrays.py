@@ -77,7 +77,7 @@ def top(scores: Floats, n: int) -> Ints:
     return best[np.argsort(-scores[best], kind="stable")]
 
 
-def ratio(above: Floats, below: Floats, otherwise: float = 0.0) -> Floats:
+def ratio(above: Floats, below: Floats | Ints, otherwise: float = 0.0) -> Floats:
     """Divide, giving `otherwise` where the divisor is zero."""
     return np.divide(above, below, out=np.full(np.shape(above), otherwise), where=below != 0)
 

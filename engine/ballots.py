@@ -63,7 +63,7 @@ def count(ballots: Sequence[Ballot], tie_break: Sequence[float]) -> Count:
     left, order = list(range(len(standing))), []
     while left:
         unbeaten = [entry for entry in left if not beats[left, entry].any()]
-        best = max(unbeaten, key=lambda entry: tie_break[standing[entry]])
+        best = max(unbeaten, key=lambda entry: tie_break[int(standing[entry])])
         left.remove(best)
         order.append(best)
 

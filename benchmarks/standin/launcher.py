@@ -5,6 +5,7 @@ Workers import their parent's main module, so they are pointed there too.
 
 import os
 import sys
+from pathlib import Path
 
 _HOST = f"127.0.0.1:{int(os.environ['STAND_IN_PORT'])}"
 
@@ -27,6 +28,11 @@ def _point_discord() -> None:
 os.environ["MATINEE_WIKIDATA"] = "false"
 if os.environ.setdefault("MATINEE_CORPUS", "none") != "none" or "corpus" in sys.argv:
     _point_downloads()
+
+if scripts := os.environ.get("MATINEE_STAND_IN_MIGRATIONS"):  # as if from a later release
+    from data.store import migrate
+
+    migrate.SCRIPTS = Path(scripts)
 
 if __name__ == "__main__":
     _point_discord()

@@ -46,7 +46,13 @@ def user(user_id: int) -> Json:
 
 def member(user_id: int) -> Json:
     """Describe a member, who may do everything."""
-    joined = {"roles": [], "joined_at": _MOMENT, "deaf": False, "mute": False, "flags": 0}
+    joined = {
+        "roles": [],
+        "joined_at": _MOMENT,
+        "deaf": False,
+        "mute": False,
+        "flags": 0,
+    }
     return {"user": user(user_id), "permissions": _ADMINISTRATOR, **joined}
 
 
@@ -139,7 +145,12 @@ def command(name: str, options: Json, focused: str | None = None) -> Json:
         else:
             kind = _OPTION_TYPES[type(value)]
             given.append(
-                {"name": option, "type": kind, "value": value, "focused": option == focused}
+                {
+                    "name": option,
+                    "type": kind,
+                    "value": value,
+                    "focused": option == focused,
+                }
             )
     top, _, sub = name.partition(" ")
     if sub:
@@ -157,7 +168,7 @@ def text_of(sent: Json) -> str:
     """Give all that a message says."""
     parts = [sent.get("content")]
     for embed in sent.get("embeds", ()):
-        parts += [embed.get("title"), embed.get("description")]
+        parts += [embed.get("title"), embed.get("description"), embed.get("footer", {}).get("text")]
         parts += [field[key] for field in embed.get("fields", ()) for key in ("name", "value")]
     return "\n".join(filter(None, parts))
 

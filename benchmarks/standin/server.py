@@ -18,7 +18,7 @@ from benchmarks.standin.payloads import File, Json, Person
 TOKEN = "stand-in.token.for-loopback"
 DEADLINE = 3.0
 
-_MESSAGE, _DEFERRALS, _UPDATE = 4, (5, 6), 7
+_MESSAGE, _THINKING, _WILL_UPDATE, _UPDATE = 4, 5, 6, 7
 _REMEMBERED = 20_000  # exchanges, so that a long run does not grow
 
 
@@ -142,7 +142,12 @@ class StandIn:
         for failure in self._failures:
             if re.search(failure[0], request.path):
                 self._failures.remove(failure)
-                body = {"message": "Try later", "code": 0, "retry_after": 0.2, "global": False}
+                body = {
+                    "message": "Try later",
+                    "code": 0,
+                    "retry_after": 0.2,
+                    "global": False,
+                }
                 return _json(body, failure[1])
         try:
             return await handler(request)
@@ -150,7 +155,10 @@ class StandIn:
             return web.Response(status=400)
 
     async def _callback(self, request: web.Request) -> web.Response:
-        exchange, sent = self._exchanges.get(request.match_info["token"]), await _body(request)
+        exchange, sent = (
+            self._exchanges.get(request.match_info["token"]),
+            await _body(request),
+        )
         if exchange is None or (waited := perf_counter() - exchange.sent_at) > DEADLINE:
             return _json({"message": "Unknown interaction", "code": 10062}, 404)
         if exchange.acknowledged_after is not None:
@@ -160,7 +168,10 @@ class StandIn:
         if sent["type"] in (_MESSAGE, _UPDATE):
             edited = exchange.source if sent["type"] == _UPDATE else None
             resource["message"] = self._answer(exchange, sent["data"], edited)
-        elif sent["type"] not in _DEFERRALS:
+        elif sent["type"] == _THINKING:  # a placeholder, whose privacy later edits keep
+            channel = payloads.channel_of(exchange.person.server_id)
+            exchange.source = self._store(channel, sent.get("data") or {}, None)
+        elif sent["type"] != _WILL_UPDATE:
             exchange.note(sent["data"])
         return _json({"interaction": {"id": request.match_info["id"]}, "resource": resource})
 

@@ -59,7 +59,7 @@ def import_(
     member_id = user or imports.NOBODY
 
     async def run() -> None:
-        upload = file and load(file)
+        upload = load(file) if file else None
         answers = _answers(which_list, scale, column, sheet)
         async with open_core(read_settings()) as core:
             if upload is None:
@@ -75,7 +75,7 @@ def import_(
                 found = await imports.import_file(core, Caller(member_id), upload, answers)
         if as_json:
             sys.stdout.writelines(json.dumps(_facts(row)) + "\n" for row in found.rows)
-        _account(found, "Would import" if dry_run else "Read", aside=as_json)
+        _account(found, aside=as_json)
 
     asyncio.run(run())
 
@@ -108,7 +108,7 @@ def recommend(
                 raise RefusalError("There are no titles. Run `matinee corpus add ml-latest-small`.")
             found = await imports.preview(core.library, upload, answers=answers)
             request = Request(Mood(genres=read_genres(genre, catalogue.genres)))
-            _account(found, "Read", aside=True)
+            _account(found, aside=True)
             await core.models.open(patience=None)
             model, taste = core.models.current, imports.taste_in(found, core)
         if not taste.ratings:
@@ -153,10 +153,10 @@ def _answers(*given: str | None) -> "Answers":
     return {topic: answer for topic, answer in zip(Topic, given, strict=True) if answer}
 
 
-def _account(found: "Imported", verb: str, *, aside: bool) -> None:
+def _account(found: "Imported", *, aside: bool) -> None:
     from bot.services import import_summary as summary
 
-    lines = [f"{verb} {summary.heading(found)}:"]
+    lines = [f"{summary.heading(found)}:"]
     lines += [f"{number:>9,} {words}" for number, words in summary.row_counts(found)]
     if effects := summary.effect_counts(found):
         lines.append("What changed:" if found.import_id else "Nothing changed:")

@@ -29,7 +29,7 @@ def is_admin(interaction: Interaction) -> bool:
 
 
 def require_admin(interaction: Interaction) -> int:
-    """Give the server's id, refusing anyone without Manage Server, whatever the server overrides."""
+    """Give the server's id, refusing anyone without Manage Server, whatever it overrides."""
     server_id = require_server(interaction)
     if not is_admin(interaction):
         raise RefusalError("That needs the Manage Server permission.")

@@ -44,7 +44,8 @@ async def post(
 ) -> discord.Message:
     """Post in a channel. For a few minutes Discord drops a repeat that has the same `nonce`."""
     message = _message(reply, None, in_server=False)
-    return await channel.send(**message, **({"nonce": nonce} if nonce else {}))
+    message["nonce"] = nonce
+    return await channel.send(**message)
 
 
 async def revise(message: discord.PartialMessage, reply: Reply) -> None:
@@ -60,7 +61,7 @@ def _turn(interaction: discord.Interaction[Any]) -> asyncio.Lock:
 def _replaces_source(interaction: discord.Interaction[Any], reply: Reply) -> bool:
     if interaction.message is None or reply.separate:
         return False
-    address = Address.parse(str((interaction.data or {}).get("custom_id", "")))
+    address = Address.parse(interaction.custom_id or "")
     return reply.public == (address.owner_id is None)
 
 

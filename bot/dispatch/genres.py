@@ -7,7 +7,7 @@ from bot.dispatch.handling import Interaction
 from bot.services.moods import complete_genres
 
 
-class _Suggestions(app_commands.Transformer):  # type: ignore[type-arg]
+class _Suggestions(app_commands.Transformer):
     max_value = 100  # characters, the most that a suggestion can hold
 
     async def transform(self, interaction: discord.Interaction, value: str, /) -> str:

@@ -126,4 +126,4 @@ def _subject(interaction: Interaction) -> str:
     if interaction.command is not None:
         typing = interaction.type is discord.InteractionType.autocomplete
         return f"/{interaction.command.qualified_name}{' suggestions' * typing}"
-    return str((interaction.data or {}).get("custom_id", "an interaction")).partition(":")[0]
+    return (interaction.custom_id or "an interaction").partition(":")[0]

@@ -16,6 +16,7 @@ from bot.services.uploads import Uploads
 from bot.services.wikidata import Wikidata
 from bot.settings import Settings
 from data.handover import Handover
+from data.store.schema import as_stored
 from data.store.tastes import Taste, taste_of
 
 log = logging.getLogger(__name__)
@@ -28,16 +29,18 @@ class Core:
     """The settings, clock, database, titles and model of one running Matinee."""
 
     def __init__(
-        self, settings: Settings, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+        self,
+        settings: Settings,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
         self.settings = settings
-        self.clock = clock
+        self.clock = lambda: as_stored(clock())
         self.db = open_database(settings)
         self.library = Library(self.db, settings)
         self.wikidata = Wikidata(self.library, lambda: self.clock())
         self.uploads = Uploads()
         keeper = ModelKeeper if settings.leads else ModelFollower
-        self.models = keeper(settings, self.db, self.library, clock)
+        self.models = keeper(settings, self.db, self.library, lambda: self.clock())
         self._threads = ThreadPoolExecutor(2, thread_name_prefix="compute")
         # Python lets a thread keep the GIL for 5 ms, so the loop would lose that long anyway.
         self._handover = Handover(patience=0.005)

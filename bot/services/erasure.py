@@ -75,12 +75,10 @@ async def catch_up(core: Core) -> None:
 
 
 async def note_presence(core: Core, server_id: int, present: bool) -> None:
-    """Start the countdown to a server's erasure, or cancel it."""
+    """Start the countdown to a server's erasure afresh, or cancel it."""
+    removed_at = None if present else core.clock()
     async with core.db.write() as connection:
-        removed_at = (await servers.settings_of(connection, server_id)).removed_at
-        if present != (removed_at is None):
-            now = None if present else core.clock()
-            await servers.change_settings(connection, server_id, removed_at=now)
+        await servers.change_settings(connection, server_id, removed_at=removed_at)
 
 
 async def servers_due(

@@ -40,7 +40,7 @@ async def export(core: Core, member_id: int, most_bytes: int) -> Exported:
         contents = [
             writing.history_file(titles, ratings, marks),
             *writing.letterboxd_files(titles, ratings, marks),
-            writing.records_file(held),
+            writing.records_file(held, titles),
         ]
         return Exported(writing.archives(contents, most_bytes), contents, len(ratings), len(marks))
 

@@ -28,7 +28,7 @@ async def inputs_signature(db: Database) -> str:
         return f"{await stored_titles.revision(connection)} {await ratings.signature(connection)}"
 
 
-def titles_only_model(titles: pd.DataFrame) -> engine.Model:
+def titles_only_model(titles: pd.DataFrame) -> engine.Hybrid:
     """Fit on no ratings at all, which is instant and still predicts from content."""
     return engine.fit(pd.DataFrame(columns=["user", "item", "rating"]), titles, scale=_STAR_SCALE)
 

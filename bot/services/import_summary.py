@@ -34,9 +34,10 @@ _EFFECTS = {
 
 
 def heading(found: Imported) -> str:
-    """Say how many rows came from where."""
+    """Say how many rows came from where, and whether any was stored."""
     rows, origin = len(found.rows), found.site if found.site is not Site.MATINEE else "your export"
-    return f"{rows:,} row{'s' * (rows != 1)} from {origin}"
+    verb = "Read" if found.import_id is None else "Imported"
+    return f"{verb} {rows:,} row{'s' * (rows != 1)} from {origin}"
 
 
 def row_counts(found: Imported) -> list[tuple[int, str]]:

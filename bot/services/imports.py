@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from bot.services.caller import Caller
 from bot.services.core import Core
+from bot.services.erasure import on_forget
 from bot.services.library import Library
 from data.catalogue.title import UNSAVED
 from data.corpora import installed
@@ -65,7 +66,7 @@ async def preview(
         reviewed = await reviews.of_member(connection, member_id)
 
     def place() -> Imported:
-        rows = Placer(library.catalogue, shelf, reviewed, member_id).rows(history.entries)
+        rows = Placer(library.catalogue, shelf, reviewed, member_id).rows(history)
         notes = list(history.notes)
         corpora = installed(library.settings.corpora_folder) if history.site is Site.MAL else None
         if corpora is not None and not any(corpus.family == "anime" for corpus in corpora):
@@ -206,6 +207,11 @@ async def undo(core: Core, member_id: int, import_id: int | None = None) -> Undo
             )
         await reviews.withdraw(connection, member_id, chosen.id)
         return await store.undo(connection, chosen)
+
+
+@on_forget
+async def _drop_upload(core: Core, member_id: int) -> None:
+    core.uploads.drop(member_id)
 
 
 async def prune(core: Core) -> None:

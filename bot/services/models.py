@@ -31,10 +31,14 @@ _ANSWER_SECONDS = 600  # within the 15 minutes for which a command can be answer
 class ModelKeeper:
     """Holds `current`. Read it once per reply: a refit can swap it between two awaits."""
 
-    current: engine.Model
+    current: engine.Hybrid
 
     def __init__(
-        self, settings: Settings, db: Database, library: Library, clock: Callable[[], datetime]
+        self,
+        settings: Settings,
+        db: Database,
+        library: Library,
+        clock: Callable[[], datetime],
     ) -> None:
         self.info: ModelInfo | None = None
         self.problem: str | None = None  # why the last fit failed, for the operator
@@ -45,7 +49,7 @@ class ModelKeeper:
         self._turn = asyncio.Lock()
         self._first_fit: asyncio.Task[bool] | None = None
         self._checked_at: datetime | None = None
-        self._started = 0  # how many refits have begun
+        self._started = self._finished = 0  # the numbers of the latest refits to do so
         self._failed_on: str | None = None  # the corpora of the last fit, if it failed
         self._unusable: ModelInfo | None = None
 
@@ -92,9 +96,10 @@ class ModelKeeper:
         asked_after = self._started
         async with self._turn:
             # Everyone who waited for one fit to end can share the next.
-            if self._started == asked_after or retry_corpus:
+            if self._finished <= asked_after or retry_corpus:
                 self._started += 1
                 await self._fit(retry_corpus)
+                self._finished = self._started
             return self._failed_on is None
 
     async def adopt(self) -> None:
@@ -122,7 +127,7 @@ class ModelKeeper:
 
     async def _fit(self, retry_corpus: bool) -> None:
         self._checked_at, started = self._clock(), perf_counter()
-        corpus = self._failed_on = self._installed()
+        corpus = self._installed()
         try:
             if retry_corpus:
                 await memory_guard.forgive(self._db, corpus)
@@ -134,6 +139,7 @@ class ModelKeeper:
             async with memory_guard.attempt(self._db, usable) if slow else nullcontext():
                 await run_in_worker(fitting.fit_model, self._settings, self._checked_at, usable)
         except Exception as error:
+            self._failed_on = corpus
             self.problem = _KILLED if ran_out_of_memory(error) else f"The fit failed: {error}."
             foreseen = isinstance(error, WorkerDiedError | MemoryError | OSError | RefusalError)
             trace = None if foreseen else error
@@ -167,7 +173,7 @@ class ModelKeeper:
 
     async def _corpus_to_use(self) -> str | None:
         """Give the installed corpora's fingerprint or, if they are too big, the last fit's."""
-        installed, fitted = self._installed(), self.info and self.info.corpus
+        installed, fitted = self._installed(), self.info.corpus if self.info else None
         too_big = installed != fitted and await memory_guard.given_up(self._db, installed)
         return fitted if too_big else installed
 
@@ -176,7 +182,7 @@ class ModelKeeper:
 
     async def _published(self) -> ModelInfo | None:
         model = await model_sharing.published(self._db)
-        return model and model.info
+        return model.info if model else None
 
     async def _ticket(self) -> str | None:
         async with self._db.read() as connection:

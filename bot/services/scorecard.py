@@ -191,7 +191,9 @@ def _compare(experiment: Experiment, outcomes: list[picks.Outcome]) -> Result:
         or min(first.picks, second.picks) < _PICKS_NEEDED
     ):
         return Result(experiment, (first, second), None, None)
-    return Result(experiment, (first, second), float(second.uptake - first.uptake), _margin(spreads))
+    return Result(
+        experiment, (first, second), float(second.uptake - first.uptake), _margin(spreads)
+    )
 
 
 def _margin(means: list[tuple[float, int]]) -> float:

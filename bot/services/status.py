@@ -32,5 +32,5 @@ async def status(core: Core, server_id: int) -> Status:
         len(sharing),
         len(core.library.catalogue),
         [(corpus.name, corpus.ratings) for corpus in installed],
-        core.models.info and core.models.info.fitted_at,
+        core.models.info.fitted_at if core.models.info else None,
     )

@@ -47,7 +47,7 @@ class Uploads:
 
     def hold(self, member_id: int, file: File, answers: Answers, now: datetime) -> int:
         """Keep a member's file, in place of their last, and give the ticket that claims it."""
-        self._waiting.pop(member_id, None)
+        self.drop(member_id)
         room = MOST_BYTES - len(file.content)
         while sum(len(each.file.content) for each in self._waiting.values()) > max(room, 0):
             del self._waiting[next(iter(self._waiting))]
@@ -63,6 +63,10 @@ class Uploads:
                 "restart. Run /import with it again."
             )
         return self._waiting.pop(member_id)
+
+    def drop(self, member_id: int) -> None:
+        """Let go of a member's waiting file."""
+        self._waiting.pop(member_id, None)
 
     def expire(self, now: datetime) -> None:
         """Let go of the files that nobody came back for."""

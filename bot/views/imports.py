@@ -9,7 +9,7 @@ from bot.services.exports import Exported
 from bot.services.import_reviews import Question, ReviewPage
 from bot.services.imports import UNDO_DAYS, Imported
 from bot.views import text
-from bot.views.reply import CHOICE, Button, Menu, Option, Reply, Upload, card, page_buttons
+from bot.views.reply import CHOICE, Button, Menu, Option, Reply, Row, Upload, card, page_buttons
 from bot.views.titles import details
 from data.catalogue.title import Title
 from data.exchange.entries import QuestionError
@@ -36,7 +36,7 @@ def guide(made: Sequence[Import], to_review: int) -> Reply:
         Option(f"{each.site[0].upper()}{each.site[1:]}, {each.at:%d %b %Y, %H:%M} UTC", each.id)
         for each in made
     ]
-    rows = [
+    rows: list[Row] = [
         *([Menu("Undo an import", "import-undo", (CHOICE,), undoable)] if made else []),
         _review_button(to_review),
     ]
@@ -68,10 +68,9 @@ def imported(result: Imported, unmatched: File | None, most_bytes: int) -> Reply
         buttons.append(Button("Show my picks", "import-picks"))
     if changed:
         buttons.append(Button("Undo", "import-undo", (result.import_id,)))
-    heading = f"{'Imported' if changed else 'Read'} {summary.heading(result)}"
     fits = unmatched is not None and len(unmatched.content) <= min(most_bytes, _LARGEST_MESSAGE)
     return Reply(
-        card(heading, lines, fields=fields, footer=" ".join(footer)),
+        card(summary.heading(result), lines, fields=fields, footer=" ".join(footer)),
         [buttons],
         files=[Upload(*unmatched)] if unmatched and fits else [],
     )
@@ -101,15 +100,23 @@ def review(page: ReviewPage, settled: Title | None = None, *, separate: bool = F
     )
     menus = [_menu(each, page.number) for each in page.questions]
     footer = f"{text.count(page.total, 'title')} left · page {page.number + 1} of {page.pages}"
-    rows = [*menus, page_buttons("import-review", page.number, page.pages)]
+    rows: list[Row] = [*menus, page_buttons("import-review", page.number, page.pages)]
     return Reply(card("Unsure titles", lines, footer=footer), rows, separate=separate)
 
 
 def _menu(asked: Question, page: int) -> Menu:
     own, stars = text.label(asked.title), "" if asked.stars is None else text.stars(asked.stars)
-    options = [Option(text.label(title), title.id, details(title)) for title in asked.candidates]
+    options = [
+        Option(text.label(title), title.id, _told_apart(title)) for title in asked.candidates
+    ]
     options.append(Option("None of these", asked.title.id, f"Keep {own} as my own title"))
     return Menu(f"{own} {stars}", "import-match", (asked.title.id, CHOICE, page), options)
+
+
+def _told_apart(title: Title) -> str:
+    """Add what separates two films of one name and year, when no director is known."""
+    known = text.count(title.public_count, "rating") if title.public_count else ""
+    return " · ".join(filter(None, [details(title), *title.other_names[:1], known]))
 
 
 def undone(result: Undone) -> Reply:

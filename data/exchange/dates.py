@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dateutil import parser
 
 from data.exchange.entries import NO_DATE, UNDATED, When
+from data.store.schema import as_stored
 
 _NUMBERS = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d\d)(?![\d:])")
 _YEAR_AND_MONTH = re.compile(r"(\d{4})(?:-(\d\d)(?:-00)?)?")
@@ -68,9 +69,7 @@ def read_date(text: str) -> When:
         at = at.astimezone(UTC) if exact else at.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return NO_DATE
-    # The database keeps milliseconds, and a repeated import must compare equal to what is there.
-    at = at.replace(microsecond=at.microsecond // 1000 * 1000)
-    return When(at, exact) if at > UNDATED else NO_DATE
+    return When(as_stored(at), exact) if at > UNDATED else NO_DATE
 
 
 def _parsed(text: str) -> datetime:

@@ -42,6 +42,7 @@ class Skip(StrEnum):
     LONG_NAME = "title too long to be one"
     BAD_RATING = "unreadable rating"
     OFF_SCALE = "rating outside the scale"
+    TOTAL = "a total or an average"
     BROKEN = "damaged row"
     NO_OPINION = "not rated, watched or on the watchlist"
 
@@ -143,8 +144,13 @@ class QuestionError(RefusalError):
 def within_limit(rows: Iterable[Item]) -> list[Item]:
     """List rows, refusing as soon as there are too many."""
     listed = list(islice(rows, MOST_ROWS + 1))
-    if len(listed) > MOST_ROWS:
+    check_rows(len(listed))
+    return listed
+
+
+def check_rows(rows: int) -> None:
+    """Refuse a file by its number of rows."""
+    if rows > MOST_ROWS:
         raise RefusalError(
             f"That file has more than {MOST_ROWS:,} rows. Split it and import the parts."
         )
-    return listed

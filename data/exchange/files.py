@@ -13,6 +13,7 @@ from data.errors import RefusalError
 
 MOST_BYTES = 80_000_000  # packed or unpacked; MyAnimeList takes 50 MB for 50,000 titles
 
+_MOST_PIECES = 6_000_000
 _MOST_MEMBERS = 10_000
 _MEMBER_SIGNATURE = b"PK\x01\x02"
 _READABLE = (".csv", ".json")
@@ -31,6 +32,14 @@ def check_size(name: str, size: int, verb: str = "is") -> None:
         raise RefusalError(
             f"{name} {verb} more than {MOST_BYTES // 10**6} MB, which is the most that I read. "
             "Split it and import the parts."
+        )
+
+
+def check_pieces(name: str, pieces: int) -> None:
+    """Refuse a file by its cells, tags or values, which cost far more memory than their bytes."""
+    if pieces > _MOST_PIECES:
+        raise RefusalError(
+            f"{name} has more than {_MOST_PIECES:,} cells. Split it and import the parts."
         )
 
 

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from data.errors import RefusalError
 from data.exchange.entries import Answers, History, Site, Topic
-from data.exchange.files import Archive, File, check_size, gunzipped
+from data.exchange.files import Archive, File, check_pieces, check_size, gunzipped
 from data.exchange.mal import read_mal
 from data.exchange.spreadsheets import read_table
 from data.exchange.tables import NO_HEADER, find_table
@@ -31,7 +31,6 @@ _OTHER_KINDS = {
 }
 _WEB_PAGE = re.compile(r"<(!doctype\s+)?html", re.IGNORECASE)
 _JSON = re.compile(r'\[\s*[\[{\]]|\{\s*["}]')
-_MOST_PIECES = 6_000_000  # cells, elements or values; each costs far more memory than its bytes
 
 _LETTERBOXD = ("ratings.csv", "diary.csv", "watched.csv", "watchlist.csv", "likes/films.csv")
 _TRAKT = re.compile(r"(ratings-|watched-(movies|shows)|(lists-)?watchlist)[\w-]*\.json")
@@ -66,22 +65,15 @@ def _read_single(file: File, answers: Answers) -> History:
     if _WEB_PAGE.match(text):
         raise RefusalError(f"{name} is a web page, not the export itself. {FORMATS}")
     if text.startswith("<"):
-        _check_pieces(name, text, "<=")
+        check_pieces(name, sum(map(text.count, "<=")))
         return read_mal(name, text)
     if _JSON.match(text):
-        _check_pieces(name, text, ",[{")
+        check_pieces(name, sum(map(text.count, ",[{")))
         return read_trakt(name, text)
-    _check_pieces(name, text, f"{sheet.separator}\n\r")
+    check_pieces(name, sum(map(text.count, f"{sheet.separator}\n\r")))
     if table := find_table(name, sheet.rows()):
         return read_table(table, answers)
     raise RefusalError(NO_HEADER.format(name))
-
-
-def _check_pieces(name: str, text: str, marks: str) -> None:
-    if sum(map(text.count, marks)) > _MOST_PIECES:
-        raise RefusalError(
-            f"{name} has more than {_MOST_PIECES:,} cells. Split it and import the parts."
-        )
 
 
 def _read_archive(archive: Archive, answers: Answers) -> History:

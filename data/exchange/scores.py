@@ -7,7 +7,7 @@ from typing import NamedTuple
 from data.errors import RefusalError
 from data.exchange.entries import QuestionError, Topic
 
-_NUMBER = r"\d{1,4}(?:[.,]\d+)?|[.,]\d+"
+_NUMBER = r"(?:\d{1,4}(?:[.,]\d+)?|[.,]\d+)(?:e[-+]?0?\d)?"
 _WRITTEN = re.compile(
     rf"(?P<value>-?(?:{_NUMBER}))?\s*(?P<half>½|(?<=\d )1/2)?\s*"
     rf"(?:(?P<percent>%)|(?:/|out of|of)\s*(?P<scale>{_NUMBER}))?\s*(?:stars?|[★⭐*])?"
@@ -17,6 +17,7 @@ _IN_HEADING = re.compile(r"(?<![\d.])(4|5|10|20|100)(?![\d.])\W*(?:stars?\W*)?$|
 _BLANKS = frozenset(
     {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "nr", "unrated"}
 )
+_SAME_SIGNS = str.maketrans("．，／％−", ".,/%-", "\ufe0f")
 
 _USUAL = (5, 10, 100)
 _OFFERED = (1, 4, 5, 10, 20, 100)
@@ -37,14 +38,14 @@ def is_blank(cell: str) -> bool:
 
 def read_rating(cell: str) -> Written | None:
     """Read "4,5", "9/10", "90%", "4½" or "★★★★½". Anything else gives None."""
-    text = cell[:40].lower().replace("\ufe0f", "").removeprefix("'")
+    text = cell[:40].lower().translate(_SAME_SIGNS).removeprefix("'")
     if (found := _DRAWN.fullmatch(text.replace(" ", ""))) and text:
         drawn = len(found["full"]) + bool(found["half"]) + len(found["empty"])
         return Written(len(found["full"]) + 0.5 * bool(found["half"]), 5 if drawn <= 5 else 10)
     if not (found := _WRITTEN.fullmatch(text)) or not (found["value"] or found["half"]):
         return None
     value = _number(found["value"] or "0") + 0.5 * bool(found["half"])
-    scale = 100 if found["percent"] else found["scale"] and _number(found["scale"])
+    scale = 100 if found["percent"] else _number(found["scale"]) if found["scale"] else None
     return None if scale == 0 else Written(value, scale)
 
 

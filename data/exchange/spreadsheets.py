@@ -31,12 +31,14 @@ _LIST_NAMES = {
     Mark.SEEN: re.compile(r"watched|\bseen\b|diary"),
     Mark.WATCHLIST: re.compile(r"watch ?list|to watch|to see|unwatched|not watched|not seen"),
 }
+_TOTAL = re.compile(r"((grand )?totals?|sum|average|avg|mean)( rating| score)?\W?", re.IGNORECASE)
 _MOST_OTHER_NAMES = 30
 
 
 def read_table(table: Table, answers: Answers) -> History:
     """Turn each row into an entry, asking about whatever would otherwise be a guess."""
     notes: list[str] = []
+    totals = _take_totals(table)
     given = _scores(table, answers, notes)
     dated = table.cells("date")
     if "added" in table.columns:
@@ -74,7 +76,19 @@ def read_table(table: Table, answers: Answers) -> History:
             title_id,
         )
         entries.append(entry.checked())
-    return History(table.site, entries, notes)
+    return History(table.site, entries + totals, notes)
+
+
+def _take_totals(table: Table) -> list[Entry]:
+    """Take sums off the foot of a table, before they can pass for ratings on a larger scale."""
+    totals: list[Entry] = []
+    while table.rows and _TOTAL.fullmatch(name := next(filter(None, table.rows[-1].cells))):
+        last = table.rows[-1]
+        if any(len(cell) == 4 and cells.read_year(cell) for cell in last.cells):
+            break  # a film of that name
+        totals.insert(0, Entry(table.name, last.number, Mention(name), skipped=Skip.TOTAL))
+        table.rows.pop()
+    return totals
 
 
 def _is_shifted(table: Table, row: list[str]) -> bool:

@@ -80,7 +80,7 @@ class Table:
 def find_table(name: str, rows: Iterator[Row]) -> Table | None:
     """Take as the header the row near the top that names a title column and the most others."""
     top = list(islice(rows, _HEADER_ROWS))
-    headers = [(row, found) for row in top if "name" in (found := _columns(row.cells))]
+    headers = [(row, found) for row in top if _is_header(row, found := _columns(row.cells))]
     if not headers:
         return None
     # A line such as "Films, 2024" above the real header names fewer; a repeat of it names no more.
@@ -94,6 +94,12 @@ def find_table(name: str, rows: Iterator[Row]) -> Table | None:
     below = chain(top[top.index(header) + 1 :], rows)
     body = within_limit(row for row in below if row.cells != header.cells)
     return Table(name, site, header.cells, columns, body)
+
+
+def _is_header(row: Row, columns: dict[str, int]) -> bool:
+    """Tell a header from a row of data that happens to have "Film" in a cell."""
+    numbers = any(cell[:1].isdigit() for cell in row.cells)
+    return "name" in columns and (len(columns) > 1 or not numbers)
 
 
 def _columns(cells: Iterable[str]) -> dict[str, int]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from data.catalogue.title import Title
+from data.catalogue.title import UNSAVED, Title
 from data.errors import RefusalError
 from data.exchange.cells import as_text
 from data.exchange.entries import UNDATED
@@ -74,14 +74,21 @@ def letterboxd_files(
     ]
 
 
-def records_file(records: Mapping[str, Sequence[Mapping[str, Any]]]) -> File:
-    """Write database rows as JSON, by table, one row to a line."""
-    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+def records_file(
+    records: Mapping[str, Sequence[dict[str, Any]]], titles: Mapping[int, Title]
+) -> File:
+    """Write database rows as JSON, by table, one to a line, with names beside ids in `titles`."""
+    dump = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
+    def line(row: dict[str, Any]) -> bytes:
+        title = titles.get(row.get("title_id", UNSAVED))
+        return dump(row | {"title": title.label} if title else row).encode()
+
     tables = (
-        f"{encode(table)}: [\n" + ",\n".join(map(encode, rows)) + "\n]"
+        b"%s: [\n%s\n]" % (dump(table).encode(), b",\n".join(map(line, rows)))
         for table, rows in records.items()
     )
-    return File("everything.json", ("{\n" + ",\n".join(tables) + "\n}\n").encode())
+    return File("everything.json", b"{\n%s\n}\n" % b",\n".join(tables))
 
 
 def archives(files: Sequence[File], most_bytes: int) -> list[File]:

@@ -19,6 +19,7 @@ from sqlalchemy import (
     update,
 )
 
+from data.store.bulk import insert_many
 from data.store.database import Connection, upsert
 from data.store.marks import Marked, marks
 from data.store.ratings import Rating, Source, ratings
@@ -106,14 +107,12 @@ async def of_member(connection: Connection, member_id: int) -> list[Import]:
 
 async def log(connection: Connection, import_id: int, made: Iterable[Change]) -> None:
     """Note changes. A second change to one rating keeps what the first replaced."""
-    nothing = dict.fromkeys(_OLD)
+    nothing = (None,) * len(_OLD)
     rows = [
-        {"import_id": import_id, "what": what, "title_id": title_id, "at": at, "stars": stars}
-        | (dict(zip(_OLD, old[1:], strict=True)) if old else nothing)
-        for what, title_id, at, stars, old in made
+        (import_id, *change[:-1], *(change.old[1:] if change.old else nothing)) for change in made
     ]
-    if rows:
-        await connection.execute(upsert(connection, changes, ["at", "stars"]), rows)
+    names = ("import_id", *Change._fields[:-1], *_OLD)
+    await insert_many(connection, upsert(connection, changes, ["at", "stars"]), names, rows)
 
 
 async def undo(connection: Connection, made: Import) -> Undone:

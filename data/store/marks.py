@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, String, Table, bindparam, delete, select
 
+from data.store.bulk import insert_many
 from data.store.database import Connection, upsert
 from data.store.ratings import Source
 from data.store.schema import Moment, member_column, metadata, title_column
@@ -44,8 +45,8 @@ class Marked(NamedTuple):
 
 async def put(connection: Connection, member_id: int, marked: Iterable[Marked]) -> None:
     """Put titles on lists; one that is there already keeps its date."""
-    if rows := [{"member_id": member_id, **entry._asdict()} for entry in marked]:
-        await connection.execute(upsert(connection, marks), rows)
+    rows = [(member_id, *entry) for entry in marked]
+    await insert_many(connection, upsert(connection, marks), ("member_id", *Marked._fields), rows)
 
 
 async def remove(

@@ -14,7 +14,6 @@ from sqlalchemy import (
     String,
     Table,
     delete,
-   
     insert,
     select,
     update,
@@ -163,7 +162,7 @@ async def outcomes(connection: Connection, server_id: int, since: datetime) -> l
         .select_from(pick_lists.join(picks).outerjoin(ratings, rated_later))
         .where(pick_lists.c.server_id == server_id, pick_lists.c.at >= since)
     )
-    return [Outcome(*row) for row in await connection.execute(query)]
+    return [Outcome._make(row) for row in await connection.execute(query)]
 
 
 async def prune(connection: Connection, before: datetime) -> None:

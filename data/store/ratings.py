@@ -17,6 +17,7 @@ from sqlalchemy import (
     select,
 )
 
+from data.store.bulk import insert_many
 from data.store.database import Connection, upsert
 from data.store.schema import Moment, member_column, metadata, title_column
 from data.store.servers import memberships
@@ -62,8 +63,9 @@ _FIELDS = [ratings.c[name] for name in Rating._fields]
 
 async def put(connection: Connection, member_id: int, given: Iterable[Rating]) -> None:
     """Store ratings, replacing any that the member has for the same titles."""
-    if rows := [{"member_id": member_id, **rating._asdict()} for rating in given]:
-        await connection.execute(upsert(connection, ratings, Rating._fields[1:]), rows)
+    statement = upsert(connection, ratings, Rating._fields[1:])
+    rows = [(member_id, *rating) for rating in given]
+    await insert_many(connection, statement, ("member_id", *Rating._fields), rows)
 
 
 async def find(connection: Connection, member_id: int, title_id: int) -> Rating | None:

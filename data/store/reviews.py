@@ -69,7 +69,10 @@ async def of_member(
     if title_id is not None:
         query = query.where(reviews.c.title_id == title_id)
     rows = await connection.execute(query.order_by(reviews.c.title_id).limit(limit).offset(offset))
-    return [Review(*row[:3], tuple(map(int, row.candidates.split()))) for row in rows]
+    return [
+        Review(key, title, made, tuple(map(int, others.split())))
+        for key, title, made, others in rows
+    ]
 
 
 async def count_open(connection: Connection, member_id: int) -> int:

@@ -38,6 +38,11 @@ class Moment(TypeDecorator[datetime]):
         return None if value is None else _EPOCH + int(value) * _MILLISECOND
 
 
+def as_stored(moment: datetime) -> datetime:
+    """Cut a time to the millisecond, so that it compares equal to what is read back."""
+    return moment.replace(microsecond=moment.microsecond // 1000 * 1000)
+
+
 def member_column(name: str = "member_id", *, owns: bool = False, **options: Any) -> Column[int]:
     """Make a column of Discord user ids.
 

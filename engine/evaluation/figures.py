@@ -80,7 +80,7 @@ class Figures:
             **_named("mae_gap", bootstrap.difference(errors.mae, reference.errors.mae)),
             "r2": metrics.r_squared(cells.truth, cells.rating.where(errors.mse.notna())),
             "range_coverage": errors.range_coverage.mean(),
-            **confusion._asdict(),
+            **{name: n if sum(confusion) else np.nan for name, n in confusion._asdict().items()},
             "accuracy": confusion.accuracy,
             "misclassification": confusion.misclassification,
             "majority_rate": confusion.majority_rate,

@@ -40,6 +40,8 @@ class Entry:
         method, _, settings = label.partition(":")
         defaults = {} if method in {HYBRID, PARTS} else parameters_of(method)
         defaults |= {"clip": True} | ({"lambda": 0.7} if "diversity" in defaults else {})
+        for internal in ("seed", "offsets"):  # the plan has the seed, and offsets are an array
+            defaults.pop(internal, None)
         parameters = {}
         for setting in filter(None, settings.split(",")):
             name, _, value = setting.partition("=")

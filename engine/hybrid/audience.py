@@ -128,9 +128,8 @@ def _learn(
         lists.append((found[:, asked:].T, reading.maturity, gains))
     joined = Examples(*(np.concatenate(column, axis=-1) for column in zip(*examples, strict=True)))
     blend = Blend.fit(joined, _liked_stars(parts), len(held.raters))
-    return blend, Ranker.fit(
-        *(np.array(column, np.float32) for column in zip(*lists, strict=True)), rng
-    )
+    columns = [np.array(column, np.float32) for column in zip(*lists, strict=True)]
+    return blend, Ranker.fit(columns[0], columns[1], columns[2], rng)
 
 
 def find_audiences(data: Dataset) -> list[Ints]:

@@ -71,7 +71,7 @@ class Hybrid(Model):
 
     def person(self, history: History, user: Hashable = None, **marks: Items) -> Person:
         """Put a history before the audiences."""
-        return Person(self.audiences, self.query(history, **marks), user)
+        return Person(self.audiences, self.query(history, None, **marks), user)
 
     def predict(
         self, history: History, items: Iterable[Hashable], user: Hashable = None, **marks: Items
@@ -123,7 +123,7 @@ class Hybrid(Model):
     def reasons(
         self, history: History, items: Iterable[Hashable], user: Hashable = None, **marks: Items
     ) -> pd.DataFrame:
-        """Return DataFrame[item, source, because, feature, count, mean]: one reason an item."""
+        """Return DataFrame[item, source, because, feature, ratings, mean]: one reason an item."""
         items = list(items)
         titles = self.catalogue.ids.positions(items)
         found = [reasons.Reason("untried")] * len(items)

@@ -66,7 +66,9 @@ class Person:
     def picks(self, allowed: Mask, n: int, wishes: Wishes) -> tuple[Ints, Floats, Floats]:
         """Return up to n titles with their scores and ratings, each audience taking its share."""
         shares = self.shares(wishes.like)
-        lists = [(np.empty(0, np.intp), np.empty(0), np.empty(0), np.empty(0))]
+        lists: list[tuple[Ints, Floats, Floats, Floats]] = [
+            (np.empty(0, np.intp), np.empty(0), np.empty(0), np.empty(0))
+        ]
         for index, mine in sorted(self.territories(allowed), key=lambda pair: -shares[pair[0]]):
             filled = sum(len(titles) for titles, *_ in lists) >= n
             if not mine.any() or (filled and not shares[index]):

@@ -88,7 +88,7 @@ def score(audience: Audience, reading: Reading, titles: Ints, wishes: Wishes) ->
         found[np.ix_(NEEDS_RATINGS, fresh)] = typical
     caution = _CAUTION[0] + reading.maturity * (_CAUTION[1] - _CAUTION[0])
     risk = np.logaddexp(0, 3 * (reading.usual_stars - stars))
-    extras = {"stars": -caution * risk}
+    extras: dict[str, Floats] = {"stars": -caution * risk}
     if reading.blank:
         extras = {"stars": 3 * stars, "popularity": parts.popularity[titles]}
     if turn := wishes.adventure - ADVENTURE:
@@ -100,8 +100,10 @@ def score(audience: Audience, reading: Reading, titles: Ints, wishes: Wishes) ->
         extras["like"] = _RESEMBLANCE * parts.similarity(titles, np.array([wishes.like]))[:, 0]
     if wishes.boost is not None:
         extras["boost"] = wishes.boost[titles]
-    learned = 0 if reading.blank else audience.ranker.scores(found, reading.maturity)
-    return Scored(titles, stars, sum(extras.values(), learned), found, extras)
+    scores = np.sum(list(extras.values()), axis=0)
+    if not reading.blank:
+        scores += audience.ranker.scores(found, reading.maturity)
+    return Scored(titles, stars, scores, found, extras)
 
 
 def choose(reading: Reading, scored: Scored, n: int, diversity: float | None) -> Ints:

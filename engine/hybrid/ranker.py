@@ -43,7 +43,7 @@ class Ranker:
     def fit(
         cls, signals: Floats, maturity: Floats, gains: Floats, rng: np.random.Generator
     ) -> Self:
-        """Learn by Adam from `signals` (lists, candidates, signals) and `gains` (lists, candidates)."""
+        """Learn by Adam. `signals` is (lists, candidates, signals); `gains` lacks the last axis."""
         lists, length, width = signals.shape
         inputs = np.ones((lists, length, width + 2), np.float32)
         inputs[..., :width], inputs[..., width] = signals, maturity[:, None]

@@ -15,12 +15,12 @@ _FEATURE_RATINGS = {"director": 2, "cast": 3, "genre": 3}
 
 
 class Reason(NamedTuple):
-    """`because` is a title's position; `count` and `mean` describe the ratings behind it."""
+    """`because` is a title's position; `ratings` and `mean` describe the ratings behind it."""
 
     source: str
     because: int | None = None
     feature: str | None = None
-    count: float = np.nan
+    ratings: float = np.nan
     mean: float = np.nan
 
 
@@ -86,7 +86,7 @@ def _by_raters(reading: Reading, title: int) -> Reason | None:
     count, mean = neighbours_say(reading, title)
     parts = reading.parts
     if len(reading.query.titles) >= 3 and mean >= liked_from(parts.scale) - parts.factors.unit / 4:
-        return Reason("raters", count=count, mean=mean)
+        return Reason("raters", ratings=count, mean=mean)
     return None
 
 

@@ -11,7 +11,7 @@ from engine.hybrid.regression import fit_logistic, fit_ridge, fit_variance, sigm
 
 _UNKNOWN_VARIANCE = 0.35
 _AT_ONCE = 1000
-# Each opinion's source, its part, and its weights for an empty and a long history before any are learned.
+# Each opinion's source, its part, and its untrained weights for an empty and a long history.
 OPINIONS = (
     ("level", "baseline", 0.4, 0.0),
     ("reputation", "baseline", 0.2, 0.1),

@@ -20,6 +20,8 @@ from engine.models.base import Scorer
 from engine.models.popular import Popular
 from engine.models.svd import truncated_svd
 
+_LARGEST_K = 1000
+
 
 @dataclass(frozen=True, eq=False)
 class FilledSVD(Scorer):
@@ -33,8 +35,8 @@ class FilledSVD(Scorer):
     @classmethod
     def fit(cls, data: Dataset, k: int = 10, seed: int = 0) -> Self:
         """Find the singular vectors."""
-        if k < 1:
-            raise ValueError(f"k must be at least 1, not {k}")
+        if not 1 <= k <= _LARGEST_K:
+            raise ValueError(f"k must be at least 1 and at most {_LARGEST_K}, not {k}")
         matrix = data.matrix
         centred = matrix.data - per_cell(matrix, data.rater_means)
         fill = np.nan_to_num(Popular.fit(data).means, nan=centred.min(initial=0))

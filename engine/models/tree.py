@@ -21,6 +21,7 @@ from engine.models.base import Scorer
 Criterion = Literal["gini", "entropy"]
 NUMBERS = ("year", "runtime", "episodes")
 FOLDS = 5
+_DEEPEST = 40
 
 
 class Question(NamedTuple):
@@ -100,8 +101,8 @@ class TreeGrower(Scorer):
     def __post_init__(self) -> None:
         if self.criterion not in get_args(Criterion):
             raise ValueError(f"criterion must be gini or entropy, not {self.criterion}")
-        if self.max_depth < 1:
-            raise ValueError(f"max_depth must be at least 1, not {self.max_depth}")
+        if not 1 <= self.max_depth <= _DEEPEST:
+            raise ValueError(f"max_depth must be from 1 to {_DEEPEST}, not {self.max_depth}")
 
     @classmethod
     def fit(

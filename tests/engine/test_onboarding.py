@@ -30,7 +30,8 @@ def model():
 
 @pytest.mark.parametrize(("seen", "unseen"), [(WESTERNS, MUSICALS), (MUSICALS, WESTERNS)])
 def test_questions_follow_what_the_person_has_seen(model, seen, unseen):
-    assert set(next_questions(model, dict.fromkeys(seen[1:4], 3.0))) <= set(seen)
+    # One question of the three may explore the other shelf.
+    assert len(set(next_questions(model, dict.fromkeys(seen[1:4], 3.0))) & set(seen)) >= 2
     assert set(next_questions(model, {}, unseen[1:5])) <= set(seen)
 
 

@@ -24,7 +24,7 @@ THEME_HELP = {
 _EXAMPLES = ("in 30 minutes", "in 2 hours", "8pm", "tomorrow 8pm", "friday 8pm", "saturday 8pm")
 
 
-class _Times(app_commands.Transformer):  # type: ignore[type-arg]
+class _Times(app_commands.Transformer):
     max_value = 60
 
     async def transform(self, interaction: discord.Interaction, value: str, /) -> str:
@@ -51,7 +51,7 @@ class _Times(app_commands.Transformer):  # type: ignore[type-arg]
         return choices
 
 
-class _Nights(app_commands.Transformer):  # type: ignore[type-arg]
+class _Nights(app_commands.Transformer):
     type = discord.AppCommandOptionType.integer
     min_value = 1
 

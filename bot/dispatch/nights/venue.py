@@ -23,13 +23,13 @@ async def venue_of(interaction: Interaction) -> tuple[int, bool]:
         raise RefusalError(f"In this server, starting a night needs {who}.")
     channel = guild.get_channel_or_thread(settings.night_channel_id or 0) or interaction.channel
     adult = settings.adult_titles and getattr(channel, "is_nsfw", bool)()
-    return check_channel(interaction, channel and channel.id), adult
+    return check_channel(interaction, channel.id if channel else None), adult
 
 
 def check_channel(interaction: Interaction, channel_id: int | None) -> int:
     """Refuse a channel that the bot cannot post a night in, naming what it lacks."""
     guild = interaction.guild
-    channel = guild and guild.get_channel_or_thread(channel_id or 0)
+    channel = guild.get_channel_or_thread(channel_id or 0) if guild else None
     if guild is None or channel is None:
         raise RefusalError("I cannot see this channel, so I cannot run a night in it.")
     held = channel.permissions_for(guild.me)

@@ -115,6 +115,11 @@ def _dates(words: str, today: date) -> list[date]:
     """Read a date. dateutil fills gaps from a default, so two defaults show what was typed."""
     if words.isdecimal():
         raise ValueError(words)
+    # dateutil would take the second of two numbers for a year.
+    numbers = re.fullmatch(r"\d\d?([/.-])\d\d?", words.rstrip("."))
+    if numbers:
+        dated = _dates(f"{numbers[0]}{numbers[1]}{today.year}", today)[0]
+        return [dated, dated + relativedelta(years=1)]
     start = datetime(today.year, 1, 1, 1, 1)  # noqa: DTZ001
     found = parser.parse(words, default=start, ignoretz=True)
     other = parser.parse(words, default=start + relativedelta(years=4, months=2, days=1))

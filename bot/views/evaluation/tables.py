@@ -66,7 +66,7 @@ def rows(found: Evaluation, figures: Sequence[str], *, margins: bool = False) ->
     """
     lines = [["Method", *(COLUMNS[figure].heading for figure in figures)]]
     for method, row in found.table.iterrows():
-        if row[list(figures)].fillna(0).any():
+        if row[list(figures)].drop("predicted", errors="ignore").notna().any():
             cells = [_cell(row, figure, method != found.reference, margins) for figure in figures]
             lines.append([f"{method}{'*' if row.raters < found.tested else ''}", *cells])
     return lines

@@ -64,7 +64,7 @@ async def test_adding_the_bot_back_cancels_it(club, online):
     backend.guilds[guild.id] = guild
     guild.channel_ids.clear()
     if online:
-        backend.emit("GUILD_CREATE", guild_create_payload(backend, guild))
+        backend.emit("GUILD_CREATE", guild_create_payload(backend, guild) | {"unavailable": None})
         await club.env.settle()
     else:
         await club.restart()

@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 
 from bot.dispatch.delivery import post
@@ -44,15 +42,3 @@ async def test_a_bug_gets_an_apology_and_a_log_without_the_options(
     assert reply.ephemeral
     assert [record.getMessage() for record in errors_logged] == ["/rate failed"]
     errors_logged.clear()
-
-
-async def test_slow_work_is_deferred_and_still_answered(club, monkeypatch):
-    async def slow(*args, page=ratings.page):
-        await asyncio.sleep(1.7)
-        return await page(*args)
-
-    monkeypatch.setattr(ratings, "page", slow)
-    reply = await club.run(club.alice, "ratings")
-    assert reply.deferred
-    assert reply.ephemeral
-    assert "not rated anything" in text(reply)

@@ -38,6 +38,20 @@ def test_only_a_difference_within_noise_is_marked():
     assert marked == [False, True, False]
 
 
+def test_a_method_keeps_its_row_when_it_scores_nothing_but_not_where_it_has_no_figure():
+    found = report("neighbour-vote").evaluation
+    nothing = replace(found, table=found.table.assign(precision=0.0, recall=0.0))
+    assert tables.rows(nothing, tables.BRIEF)[1] == [
+        "neighbour-vote",
+        "–",
+        "–",
+        "0%",
+        "0.000",
+        "0.000",
+    ]
+    assert tables.rows(found, ["rmse", "predicted", "true_high"])[1][0] == "guess: mean"
+
+
 async def test_a_corpus_name_stays_text():
     reply = await message.result(replace(report("neighbour-vote"), source="<script>**@everyone"))
     page = reply.files[-1].content.decode()

@@ -35,6 +35,7 @@ def test_protocols_are_read_as_people_write_them(text, fields):
     ("fields", "complaint"),
     [
         ({"methods": ("svd:rank=3",)}, "no parameter 'rank'; it has k"),
+        ({"methods": ("ubcf:offsets=2",)}, "no parameter 'offsets'"),
         ({"methods": ("svd:k=2.5",)}, "k must be a whole number"),
         ({"methods": ("baseline:damping=nan",)}, "damping must be a number"),
         ({"methods": ("svd:clip=maybe",)}, "true or false"),

@@ -1,0 +1,211 @@
+"""How well the group rule chooses, what fairness does, and how quick a shortlist is.
+
+    python benchmarks/groups.py DATA
+
+DATA holds the folders ml-latest-small, anime and, for the timing, ml-32m-titles. Groups are four
+raters who were left out of the fit, with 15 ratings each shown. They choose among the titles that
+all four have hidden ratings for, so the night's outcome is known.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import engine
+from bot.services.nights import shortlist
+from bot.services.nights.steps import SUGGESTIONS
+from data import corpora
+from data.catalogue import names
+from data.catalogue.catalogue import Catalogue
+from data.catalogue.series import series_order
+from data.catalogue.title import Title
+from data.store.tastes import Taste
+from engine import ballots, groups
+from engine.evaluation.splits import Protocol, split
+
+SETS = {
+    "films": ("ml-latest-small", 2.5),
+    "anime": ("anime", 5),
+}  # and the most an unhappy rating is
+GROUPS, SIZE, FEWEST_HIDDEN, FEWEST_TITLES = 1500, 4, 100, 10
+NIGHTS, CLUBS, FEWEST_FOR_A_CLUB = 10, 500, 20
+MOST_DRAWS = 200_000
+TIMED_GUESTS, TIMED_RUNS = 25, 9
+
+
+@dataclass(frozen=True)
+class Group:
+    """Four raters, the titles that they may choose among, and their (raters, titles) ratings."""
+
+    draw: int
+    guests: list[groups.Guest]
+    items: list[int]
+    truth: np.ndarray
+
+
+class Trial:
+    """One rating set, split and fitted."""
+
+    def __init__(self, folder: Path, seed: int) -> None:
+        rated = corpora.read(folder)
+        [part] = split(rated.ratings, Protocol.GIVEN_N, seed=seed, given=15)
+        self.model = engine.fit(part.train, rated.frame(), scale=rated.scale)
+        self.seed, self.popularity = seed, part.train["item"].value_counts()
+        shown, hidden = by_rater(part.shown), by_rater(part.hidden)
+        self.raters = [
+            (groups.Guest(shown[user]), known)
+            for user, known in hidden.items()
+            if len(known) >= FEWEST_HIDDEN
+        ]
+
+    def groups(self, fewest_titles: int) -> Iterator[Group]:
+        """Draw groups at random, and yield those with enough titles in common."""
+        rng = np.random.default_rng(self.seed)
+        for draw in range(MOST_DRAWS):
+            four = [self.raters[at] for at in rng.choice(len(self.raters), SIZE, replace=False)]
+            items = sorted(set(four[0][1]).intersection(*(hidden for _, hidden in four[1:])))
+            if len(items) >= fewest_titles:
+                truth = np.array([[hidden[item] for item in items] for _, hidden in four])
+                yield Group(draw, [guest for guest, _ in four], items, truth)
+
+
+def by_rater(ratings: pd.DataFrame) -> dict[object, dict[int, float]]:
+    """Turn rows into histories."""
+    return {
+        user: dict(zip(rows["item"].tolist(), rows["rating"].tolist(), strict=True))
+        for user, rows in ratings.groupby("user", observed=True)
+    }
+
+
+def single_nights(trial: Trial, unhappy: float) -> dict[str, float]:
+    """Compare the group rule's first choice with the most-rated title."""
+    ours, popular, draws = [], [], []
+    for group in islice(trial.groups(FEWEST_TITLES), GROUPS):
+        appraisal = groups.appraise(trial.model, group.guests, group.items)
+        ours.append(group.truth[:, appraisal.ranking([1] * SIZE)[0]])
+        popular.append(group.truth[:, trial.popularity.reindex(group.items, fill_value=0).argmax()])
+        draws.append(group.draw)
+    upset, usually = (np.min(chosen, axis=1) <= unhappy for chosen in (ours, popular))
+    early = np.array(draws) < GROUPS
+    return {
+        "groups": len(ours),
+        "unhappy": upset.mean(),
+        "unhappy_popular": usually.mean(),
+        "unhappy_vs_popular": upset.mean() / usually.mean(),
+        "groups_in_first_1500_draws": early.sum(),
+        "unhappy_vs_popular_in_first_1500_draws": upset[early].mean() / usually[early].mean(),
+        "mean_rating": np.mean(ours),
+        "mean_rating_popular": np.mean(popular),
+    }
+
+
+def season(
+    model: engine.Hybrid, group: Group, appraisal: groups.Appraisal, fair: bool
+) -> np.ndarray:
+    """Play ten nights and give each member's mean rating of the winners.
+
+    A member ranks each shortlist as they really rated it, as if they knew their own mind.
+    """
+    losses: list[list[float]] = [[] for _ in group.guests]
+    winners: list[int] = []
+    for _ in range(NIGHTS):
+        weights = [groups.weight_after(lost) if fair else 1.0 for lost in losses]
+        left = appraisal.without(winners)
+        ranked = left.ranking(weights)
+        items = [left.items[at] for at in ranked]
+        varied = groups.varied(model, items, left.worth(weights)[ranked], SUGGESTIONS)
+        listed = [group.items.index(items[at]) for at in varied]
+        cast = [
+            ballots.Ballot(np.lexsort((-guessed, -real)).tolist())
+            for real, guessed in zip(
+                group.truth[:, listed], appraisal.stars[:, listed], strict=True
+            )
+        ]
+        winner = ballots.count(cast, appraisal.group_stars[listed]).order[0]
+        winners.append(listed[winner])
+        for lost, ballot in zip(losses, cast, strict=True):
+            lost.insert(0, ballots.disappointment(ballot, winner))
+    return group.truth[:, winners].mean(axis=1)
+
+
+def fairness(trial: Trial) -> dict[str, float]:
+    """Play the same clubs' seasons with fairness and without."""
+    means = []
+    for group in islice(trial.groups(FEWEST_FOR_A_CLUB), CLUBS):
+        appraisal = groups.appraise(trial.model, group.guests, group.items)
+        means.append([season(trial.model, group, appraisal, fair) for fair in (False, True)])
+    worst, everyone = np.min(means, axis=2), np.mean(means, axis=2)
+    gain = worst[:, 1] - worst[:, 0]
+    return {
+        "clubs": len(means),
+        "worst_off": worst[:, 0].mean(),
+        "worst_off_gain": gain.mean(),
+        "worst_off_gain_error": gain.std() / np.sqrt(len(gain)),
+        "group_mean": everyone[:, 0].mean(),
+        "group_mean_change": (everyone[:, 1] - everyone[:, 0]).mean(),
+    }
+
+
+def shortlist_ms(data: Path) -> dict[str, float]:
+    """Time the bot's own shortlist for real raters' whole histories, on the large catalogue."""
+    rated = corpora.read(data / SETS["films"][0])
+    rows = pd.read_csv(data / "ml-32m-titles" / "movies.csv").itertuples(index=False)
+    catalogue = Catalogue(
+        Title(item, *names.split_year(name), genres=tuple(genres.split("|")))
+        for item, name, genres in rows
+    )
+    ratings = rated.ratings[rated.ratings["item"].isin([title.id for title in catalogue])]
+    model = engine.fit(ratings, catalogue.frame())
+    series_order(catalogue)  # the bot builds this at start
+    tastes = [Taste(user, history) for user, history in enumerate(by_rater(ratings).values())]
+    tastes = [replace(taste, member_id=-1 - taste.member_id) for taste in tastes]
+    times = []
+    for run in range(TIMED_RUNS):
+        guests = tastes[run * TIMED_GUESTS : (run + 1) * TIMED_GUESTS]
+        brief = shortlist.Brief(guests, {taste.member_id for taste in guests})
+        start = time.perf_counter()
+        shortlist.build(model, catalogue, brief, SUGGESTIONS)
+        times.append(1000 * (time.perf_counter() - start))
+    return {
+        "titles": len(catalogue),
+        "shortlist_ms": statistics.median(times),
+        "slowest_ms": max(times),
+    }
+
+
+def rounded(figures: dict[str, float]) -> dict[str, float]:
+    """Make figures fit for JSON."""
+    return {name: round(float(value), 4) for name, value in figures.items()}
+
+
+def main() -> None:
+    """Print a line of JSON for each part, and then the headline figures."""
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    usual = Path(os.environ.get("MATINEE_SHARED", "../shared")) / "data"
+    parser.add_argument("data", nargs="?", type=Path, default=usual)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", choices=["choice", "speed"])
+    options = parser.parse_args()
+    headline: dict[str, float] = {}
+    if options.only != "choice":
+        headline |= shortlist_ms(options.data)
+    for name, (folder, unhappy) in SETS.items() if options.only != "speed" else ():
+        trial = Trial(options.data / folder, options.seed)
+        figures = single_nights(trial, unhappy) | fairness(trial)
+        print(json.dumps({"data": folder, **rounded(figures)}), flush=True)
+        for key in ("unhappy_vs_popular", "worst_off_gain", "group_mean_change"):
+            headline[f"{key}_{name}"] = figures[key]
+    print(json.dumps(rounded(headline)))
+
+
+if __name__ == "__main__":
+    main()

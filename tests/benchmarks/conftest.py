@@ -1,0 +1,3 @@
+from tests.bot.conftest import fitted_home, settings
+
+__all__ = ["fitted_home", "settings"]
