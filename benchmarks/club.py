@@ -1,9 +1,15 @@
-"""What the load and fault benchmarks do as members, and how they tell that it worked."""
+"""What the benchmarks do as members, and how they tell that it worked."""
 
 import csv
 import io
-from collections.abc import Iterable
+import sqlite3
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 from benchmarks.standin import payloads
 from benchmarks.standin.payloads import Json, Person
@@ -33,6 +39,44 @@ async def stored_ratings(home: Path, people: Iterable[Person]) -> dict[Person, d
     """Read people's ratings from the database."""
     async with open_database(settings_for(home)) as db, db.read() as connection:
         return {person: (await taste_of(connection, person.id)).ratings for person in people}
+
+
+def by_rater(ratings: pd.DataFrame) -> dict[object, dict[int, float]]:
+    """Turn rows into histories."""
+    return {
+        user: dict(zip(rows["item"].tolist(), rows["rating"].tolist(), strict=True))
+        for user, rows in ratings.groupby("user", observed=True)
+    }
+
+
+def store_histories(
+    home: Path, people: Sequence[Person], titles: Sequence[Title], mean: int, spread: float = 1.0
+) -> None:
+    """Give people ratings from the last year, `mean` each, mostly of the first of `titles`.
+
+    Lengths are log-normal, so a few have many; a `spread` of 0 gives everyone the same number.
+    """
+    rng, now = np.random.default_rng([len(people), mean]), int(time.time() * 1000)
+    lengths = rng.lognormal(0, spread, len(people))
+    lengths = np.ceil(lengths * mean / lengths.mean()).astype(int)
+    ids = np.array([title.id for title in titles])
+    crowd = np.array([title.public_stars or 3.5 for title in titles])
+    with closing(sqlite3.connect(settings_for(home).database_file)) as file, file:
+        for person, length in zip(people, lengths.tolist(), strict=True):
+            known = min(len(ids), 2000 + 10 * length)
+            chances = 1 / (np.arange(known) + 100)
+            places = rng.choice(known, min(length, known), False, chances / chances.sum())
+            stars = (2 * rng.normal(crowd[places], 0.8)).round().clip(1, 10) / 2
+            times = now - rng.integers(365 * 86_400_000, size=len(places))
+            file.executemany(
+                "INSERT INTO ratings (member_id, title_id, stars, at, source) "
+                f"VALUES ({person.id}, ?, ?, ?, 'discord')",
+                zip(ids[places].tolist(), stars.tolist(), times.tolist(), strict=True),
+            )
+            file.execute(
+                "INSERT INTO memberships (server_id, member_id, sharing) VALUES (?, ?, ?)",
+                (person.server_id, person.id, person.id % 2),
+            )
 
 
 def control(message: Json, action: str) -> Json | None:

@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 
 import engine
+from benchmarks.club import by_rater
 from bot.services.nights import shortlist
 from bot.services.nights.steps import SUGGESTIONS
 from data import corpora
@@ -32,10 +33,8 @@ from data.store.tastes import Taste
 from engine import ballots, groups
 from engine.evaluation.splits import Protocol, split
 
-SETS = {
-    "films": ("ml-latest-small", 2.5),
-    "anime": ("anime", 5),
-}  # and the most an unhappy rating is
+# Each set's folder, and the highest rating that counts as unhappy.
+SETS = {"films": ("ml-latest-small", 2.5), "anime": ("anime", 5)}
 GROUPS, SIZE, FEWEST_HIDDEN, FEWEST_TITLES = 1500, 4, 100, 10
 NIGHTS, CLUBS, FEWEST_FOR_A_CLUB = 10, 500, 20
 MOST_DRAWS = 200_000
@@ -78,14 +77,6 @@ class Trial:
                 yield Group(draw, [guest for guest, _ in four], items, truth)
 
 
-def by_rater(ratings: pd.DataFrame) -> dict[object, dict[int, float]]:
-    """Turn rows into histories."""
-    return {
-        user: dict(zip(rows["item"].tolist(), rows["rating"].tolist(), strict=True))
-        for user, rows in ratings.groupby("user", observed=True)
-    }
-
-
 def single_nights(trial: Trial, unhappy: float) -> dict[str, float]:
     """Compare the group rule's first choice with the most-rated title."""
     ours, popular, draws = [], [], []
@@ -119,7 +110,13 @@ def season(
     winners: list[int] = []
     for _ in range(NIGHTS):
         weights = [groups.weight_after(lost) if fair else 1.0 for lost in losses]
-        left = appraisal.without(winners)
+        unseen = np.setdiff1d(np.arange(len(group.items)), winners)
+        left = replace(
+            appraisal,
+            items=[group.items[at] for at in unseen],
+            stars=appraisal.stars[:, unseen],
+            lifts=appraisal.lifts[unseen],
+        )
         ranked = left.ranking(weights)
         items = [left.items[at] for at in ranked]
         varied = groups.varied(model, items, left.worth(weights)[ranked], SUGGESTIONS)

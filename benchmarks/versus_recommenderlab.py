@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 
 import engine
 from data import corpora
-from engine.arrays import Floats, Ints, cells
+from engine.arrays import Floats, Ints
 from engine.dataset import Query
 from engine.evaluation.splits import Protocol, Split, split
 from engine.evaluation.trial import ask
@@ -35,9 +35,9 @@ class FirstWins(UBCF):
 
     def nearest(self, query: Query) -> Neighbours:
         """Order everyone, and keep the first."""
-        raters, weights, _ = UBCF.nearest(replace(self, neighbours=len(self.centres)), query)
+        raters, weights = UBCF.nearest(replace(self, neighbours=len(self.centres)), query)
         best = np.lexsort((raters, -weights.round(6)))[: self.neighbours]
-        return Neighbours(raters[best], weights[best], cells(self.by_rater, raters[best]))
+        return Neighbours(raters[best], weights[best])
 
     def rank(self, query: Query, titles: Ints, n: int) -> tuple[Ints, Floats]:
         """Sort stably."""

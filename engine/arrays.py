@@ -70,11 +70,14 @@ def blocks(matrix: Sparse, max_rows: int = 4096) -> Iterator[tuple[slice, Sparse
 
 
 def top(scores: Floats, n: int) -> Ints:
-    """Return the positions of the n highest scores, best first; NaN sorts last."""
-    if n >= len(scores):
-        return np.argsort(-scores, kind="stable")
-    best = np.sort(np.argpartition(-scores, n)[:n])
-    return best[np.argsort(-scores[best], kind="stable")]
+    """Return the positions of the n highest scores, best and then earliest first; NaN is last."""
+    costs = -scores
+    if 0 < 4 * n < len(costs):
+        # Partitioning the values is several times quicker than partitioning their positions.
+        [best] = (costs <= np.partition(costs, n - 1)[n - 1]).nonzero()
+        if len(best):
+            return best[costs[best].argsort(kind="stable")[:n]]
+    return costs.argsort(kind="stable")[:n]
 
 
 def ratio(above: Floats, below: Floats | Ints, otherwise: float = 0.0) -> Floats:

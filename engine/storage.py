@@ -26,7 +26,7 @@ from engine.models.factors import Factors, Influence
 from engine.models.ubcf import UBCF
 
 # Raise this whenever a saved field, or the meaning of a learned weight, changes.
-FORMAT = 2
+FORMAT = 1
 _MANIFEST = "model.json"
 _CLASSES = {
     kind.__name__: kind

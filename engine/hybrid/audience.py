@@ -5,6 +5,7 @@ model of both would be worse at each, so each gets its own parts, blend and rank
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -66,6 +67,11 @@ class Audience:
             parts = Parts.fit(data, panel, seed)
         return cls(holds, Ids(data.raters.values[panel]), parts, blend, ranker)
 
+    @cached_property
+    def holds_all(self) -> bool:
+        """Whether it speaks for every title."""
+        return bool(self.holds.all())
+
     def rating(self, stars: Floats) -> Floats:
         """Put stars from the mean back on the rating scale."""
         return self.parts.factors.mean + self.parts.factors.unit * stars
@@ -117,8 +123,8 @@ def _learn(
         variance = factors.variance(reading.taste, hidden, None)
         truth = (ratings[count:] - factors.mean) / factors.unit
         asked = len(hidden)
-        maturity = np.full(asked, reading.maturity)
-        examples.append((values[:, :asked], variance, maturity, truth[:asked]))
+        maturity, say = np.full(asked, reading.maturity), np.full(asked, asked**-0.5)
+        examples.append((values[:, :asked], variance, maturity, truth[:asked], say))
         gains = np.zeros(len(holds))
         gains[titles[count:]] = 0.6 + 0.4 * (ratings[count:] >= liked_from(held.scale))
         gains = gains[candidates] / np.sqrt(gains.sum())

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask, Sparse, per_cell, top, unit_rows, with_values
+from engine.arrays import Floats, Ints, Sparse, per_cell, top, unit_rows, with_values
 from engine.catalogue import Catalogue
 from engine.dataset import Dataset, Scale
 from engine.models.baseline import Baseline
@@ -22,7 +22,7 @@ LARGEST_CORE = 6000
 SVD_RANK = 48
 SHARP_PENALTY = 0.2
 BROAD_PENALTY = 4.0
-NEIGHBOURS = 150
+NEIGHBOURS = 60
 CONTENT = {"genre": 1.0, "kind": 0.5, "decade": 0.5, "director": 1.0, "cast": 0.5, "name": 0.8}
 YEARS = 200
 NEARBY_YEARS = np.exp(-np.abs(np.subtract.outer(np.arange(YEARS), np.arange(YEARS))) / 2)
@@ -132,9 +132,20 @@ class Parts:
         return (self.baseline.reputation(slice(None)) / self.factors.unit).astype(np.float32)
 
     @cached_property
-    def in_core(self) -> Mask:
-        """Mark the titles that EASE knows."""
-        return self.slots >= 0
+    def core(self) -> tuple[Ints, Ints]:
+        """The titles that EASE knows, and their slots."""
+        titles = np.flatnonzero(self.slots >= 0)
+        return titles, self.slots[titles]
+
+    def reputation(self, titles: Ints, rater: int | None) -> Floats:
+        """Return the baseline's title biases, without one rater's stored ratings."""
+        baseline = self.baseline
+        totals, counts = baseline.totals[titles], baseline.counts[titles] + baseline.damping
+        if rater is not None:
+            where, ratings = self.factors.influence.stored(rater, titles)
+            totals[where] -= ratings - baseline.mean
+            counts[where] -= 1
+        return totals / counts
 
     def similarity(self, titles: Ints, others: Ints | None = None) -> Floats:
         """Return (titles, others) likeness, up to 1: half shared audience and half content."""

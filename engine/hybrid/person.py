@@ -65,31 +65,35 @@ class Person:
 
     def picks(self, allowed: Mask, n: int, wishes: Wishes) -> tuple[Ints, Floats, Floats]:
         """Return up to n titles with their scores and ratings, each audience taking its share."""
+        if len(self.audiences) == 1:
+            titles, scores, ratings = self._list(0, allowed, n, wishes)
+            return titles, np.minimum.accumulate(scores), ratings
         shares = self.shares(wishes.like)
-        lists: list[tuple[Ints, Floats, Floats, Floats]] = [
-            (np.empty(0, np.intp), np.empty(0), np.empty(0), np.empty(0))
-        ]
+        lists: list[tuple[Ints, Floats, Floats, Floats]] = []
         for index, mine in sorted(self.territories(allowed), key=lambda pair: -shares[pair[0]]):
-            filled = sum(len(titles) for titles, *_ in lists) >= n
-            if not mine.any() or (filled and not shares[index]):
-                continue
-            audience, reading = self.audiences[index], self.readings[index]
-            scored = score(audience, reading, candidates(reading, mine, n, wishes), wishes)
-            places = choose(reading, scored, n, wishes.diversity)
-            # Sainte-Laguë's rule: turns come round in proportion to the shares.
-            turns = (np.arange(len(places)) + 0.5) / max(shares[index], 1e-9)
-            scores, ratings = (
-                scored.scores[places],
-                audience.rating(scored.stars[places]),
-            )
-            lists.append((scored.titles[places], scores, ratings, turns))
+            if shares[index] or sum(len(titles) for titles, *_ in lists) < n:
+                own = self._list(index, mine, n, wishes)
+                # Sainte-Laguë's rule: turns come round in proportion to the shares.
+                lists.append((*own, (np.arange(len(own[0])) + 0.5) / max(shares[index], 1e-9)))
         titles, scores, ratings, turns = (np.concatenate(part) for part in zip(*lists, strict=True))
         order = np.argsort(turns, kind="stable")[:n]
         return titles[order], np.minimum.accumulate(scores[order]), ratings[order]
 
+    def _list(
+        self, index: int, allowed: Mask, n: int, wishes: Wishes
+    ) -> tuple[Ints, Floats, Floats]:
+        if not allowed.any():
+            return np.empty(0, np.intp), np.empty(0), np.empty(0)
+        audience, reading = self.audiences[index], self.readings[index]
+        scored = score(audience, reading, candidates(reading, allowed, n, wishes), wishes)
+        places = choose(reading, scored, n, wishes.diversity)
+        return scored.titles[places], scored.scores[places], audience.rating(scored.stars[places])
+
 
 def _within(audience: Audience, query: Query, user: Hashable) -> Query:
     """Keep what this audience knows of a history; other ratings only hint at generosity."""
+    if audience.holds_all:
+        return replace(query, rater=audience.panel.find(user))
     holds, inside = audience.holds, audience.holds[query.titles]
     return replace(
         query,

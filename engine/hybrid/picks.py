@@ -1,6 +1,7 @@
 """From one audience's signals to a list: candidates, scores, the member's wishes, then MMR."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ DIVERSITY = 0.1
 # How hard a title is marked down for the risk of a rating below the person's usual one, with an
 # empty and with a long history. The ranker alone would guess what they watch, not what they love.
 _CAUTION = (1.3, 0.7)
-_OBSCURITY = 2.2
+_PERSONAL = 12.0
+_OBSCURITY = 3.0
 _RESEMBLANCE = 12.0
 _FRESH = 8
 # Log odds for each unit of similarity, which puts the two terms of MMR on one scale.
@@ -58,7 +60,7 @@ def candidates(reading: Reading, allowed: Mask, n: int, wishes: Wishes) -> Ints:
     parts, quick = reading.parts, promise(reading)
     count, turn = int(np.count_nonzero(allowed)), wishes.adventure - ADVENTURE
     lifts = []
-    if turn > 0 or np.count_nonzero(allowed & parts.in_core) < 1000 or reading.blank:
+    if turn > 0 or np.count_nonzero(allowed.take(parts.core[0])) < 1000 or reading.blank:
         # Away from the well-trodden titles, content and reputation have to do the finding.
         lifts += [2 * reading.affinity, 2 * parts.merit]
     if turn:
@@ -89,6 +91,11 @@ def score(audience: Audience, reading: Reading, titles: Ints, wishes: Wishes) ->
     caution = _CAUTION[0] + reading.maturity * (_CAUTION[1] - _CAUTION[0])
     risk = np.logaddexp(0, 3 * (reading.usual_stars - stars))
     extras: dict[str, Floats] = {"stars": -caution * risk}
+    loved = reading.inputs.enjoyed >= 1
+    if loved.any():
+        # The ranker would give a newcomer what everyone watches. They expect to see their taste.
+        alike = (closeness.audience[:, loved] + closeness.content[:, loved]).max(axis=1) / 2
+        extras["history"] = _PERSONAL * alike / (len(loved) + 2)
     if reading.blank:
         extras = {"stars": 3 * stars, "popularity": parts.popularity[titles]}
     if turn := wishes.adventure - ADVENTURE:
@@ -100,10 +107,9 @@ def score(audience: Audience, reading: Reading, titles: Ints, wishes: Wishes) ->
         extras["like"] = _RESEMBLANCE * parts.similarity(titles, np.array([wishes.like]))[:, 0]
     if wishes.boost is not None:
         extras["boost"] = wishes.boost[titles]
-    scores = np.sum(list(extras.values()), axis=0)
-    if not reading.blank:
-        scores += audience.ranker.scores(found, reading.maturity)
-    return Scored(titles, stars, scores, found, extras)
+    blank = np.zeros(len(titles))
+    learned = blank if reading.blank else audience.ranker.scores(found, reading.maturity)
+    return Scored(titles, stars, reduce(np.add, extras.values(), learned), found, extras)
 
 
 def choose(reading: Reading, scored: Scored, n: int, diversity: float | None) -> Ints:

@@ -60,7 +60,8 @@ class Reading:
     def inputs(self) -> Inputs:
         """Ratings and marks on one footing, for the parts that rank."""
         query, unit = self.query, self.parts.factors.unit
-        enjoyed = ((query.ratings - liked_from(self.parts.scale)) / unit + 1).clip(-1, 1.5)
+        enjoyed = (query.ratings - liked_from(self.parts.scale)) / unit + 1
+        enjoyed = np.minimum(np.maximum(enjoyed, -1), 1.5)
         groups = [(query.titles, np.ones(len(enjoyed)), enjoyed)]
         seen = np.setdiff1d(query.seen, query.titles) if len(query.seen) else query.seen
         # Favourites keep a say however long the history is.
@@ -132,10 +133,4 @@ class Reading:
 
     def reputation(self, titles: Ints) -> Floats:
         """Return the baseline's title biases, without the person's own stored ratings."""
-        baseline = self.parts.baseline
-        totals, counts = baseline.totals[titles], baseline.counts[titles] + baseline.damping
-        where, ratings = self.parts.factors.influence.stored(self.query.rater, titles)
-        if len(where):
-            totals[where] -= ratings - baseline.mean
-            counts[where] -= 1
-        return totals / counts
+        return self.parts.reputation(titles, self.query.rater)

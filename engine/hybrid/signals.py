@@ -36,8 +36,10 @@ _FIRST_LOOK = np.array([0.3, 0.3, 0.2, 0.2], np.float32)
 
 def promise(reading: Reading) -> Floats:
     """(titles,): a quick, positive score that decides which titles get a closer look."""
-    associated = np.maximum(_FIRST_LOOK @ reading.associations, 0)
-    return associated.take(reading.parts.slots) + reading.votes + reading.parts.fame
+    titles, slots = reading.parts.core
+    quick = np.add(reading.parts.fame, reading.votes, dtype=np.float32)
+    quick[titles] += np.maximum(_FIRST_LOOK @ reading.associations, 0).take(slots)
+    return quick
 
 
 def signals(
@@ -67,7 +69,7 @@ def signals(
     values[9] = 6 * closeness.content @ shares
     values[10] = 2 * closeness.content[:, wanted].max(axis=1, initial=0)
     values[11] = np.log((eras[years] / parts.eras[years] + 3) / (count + 3))
-    values[12] = (years - own_years.max(initial=0)).clip(0, 4) / 2
+    values[12] = np.minimum(np.maximum(years - own_years.max(initial=0), 0), 4) / 2
     values[13] = popularity
     values[14] = popularity * (shares @ (parts.popularity[inputs.titles] - parts.usual_popularity))
     values[15] = stars - reading.usual_stars

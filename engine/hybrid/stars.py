@@ -59,10 +59,12 @@ def known_opinions(reading: Reading, titles: Ints, closeness: Closeness) -> Floa
     """Ask every part about titles that are all in the catalogue."""
     parts, taste, query = reading.parts, reading.taste, reading.query
     factors = parts.factors
-    means = factors.posteriors(titles, query.rater)
+    # Most titles that are asked about are unrated, and then there is nothing to take back.
+    rater = query.rater if len(factors.influence.stored(query.rater, titles)[0]) else None
+    means = factors.posteriors(titles, rater)
     values = np.empty((len(OPINIONS), len(titles)))
     values[0] = parts.baseline.level(query) / factors.unit
-    values[1] = reading.reputation(titles) / factors.unit
+    values[1] = parts.reputation(titles, rater) / factors.unit
     values[2] = taste.mean[0]
     values[3] = means[:, 0]
     values[4] = means[:, 1:] @ taste.mean[1:]
@@ -86,6 +88,7 @@ class Examples(NamedTuple):
     variance: Floats
     maturity: Floats
     truth: Floats
+    say: Floats  # less for each rating of a rater who has many
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +120,7 @@ class Blend:
     def fit(cls, examples: Examples, liked_from: float, raters: int) -> Self:
         """Learn from the hidden ratings of some raters, starting from the untrained blend."""
         start = cls.untrained()
-        values, variance, maturity, truth = examples
+        values, variance, maturity, truth, say = examples
         design = np.concatenate([values * (1 - maturity), values * maturity]).T
         # One rater's errors are far from independent, so evidence is counted in raters.
         worth = min(20 * raters / len(truth), 1.0)
@@ -127,9 +130,8 @@ class Blend:
         width = fit_variance(shape, (truth - stars) ** 2, worth, start.width, 100.0)
         spread = np.exp(shape @ width / 2)
         trust = raters / (raters + 100)
-        reach = np.quantile((truth - stars) / spread, [0.1, 0.9]) * trust + start.reach * (
-            1 - trust
-        )
+        ends = np.quantile((truth - stars) / spread, [0.1, 0.9], weights=say, method="inverted_cdf")
+        reach = trust * ends + (1 - trust) * start.reach
         margins = _margins(stars, spread, liked_from)
         chance = fit_logistic(margins, truth >= liked_from - 1e-4, worth, start.chance, 30.0)
         return cls(weights.reshape(2, -1), width, reach, chance)

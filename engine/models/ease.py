@@ -41,8 +41,8 @@ class Ease:
         scores = np.zeros((len(inputs), len(self.weights)), np.float32)
         inputs = inputs.astype(np.float32)
         # A few rows at a time stay in the processor's cache between the copy and the product.
-        for start in range(0, len(slots), 32):
-            span = slice(start, start + 32)
+        for start in range(0, len(slots), 64):
+            span = slice(start, start + 64)
             scores += inputs[:, span] @ self.weights.take(slots[span], axis=0)
         return scores
 

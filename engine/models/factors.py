@@ -90,8 +90,10 @@ class Factors:
     def posteriors(self, titles: Ints, rater: int | None) -> Floats:
         """Return the titles' means as they would be without the rater's stored ratings."""
         means = self.means.take(titles, axis=0).astype(float)
+        if rater is None:
+            return means
         where, ratings = self.influence.stored(rater, titles)
-        if rater is not None and len(where):
+        if len(where):
             own = self.influence.means[rater]
             design = np.concatenate([[1], own[1:]], dtype=np.float32)
             weights = self.influence.weights[rater] * self.steadiness[titles[where]]

@@ -68,14 +68,6 @@ class UBCF(Scorer):
     def _reach(self) -> Floats:
         return (np.diff(self.by_rater.indptr) + 10.0) ** -0.5
 
-    @cached_property
-    def _ballots(self) -> Sparse:
-        """1 + rating * i in each rated cell, so that one product makes both of `tally`'s sums."""
-        matrix = self.by_rater
-        return Sparse(
-            (1 + np.complex64(1j) * matrix.data, matrix.indices, matrix.indptr), matrix.shape
-        )
-
     def centre(self, query: Query) -> float:
         """Return the history's own centre."""
         count = len(query.titles)
@@ -94,7 +86,9 @@ class UBCF(Scorer):
             titles, centred, counts = titles[rarest], centred[rarest], counts[rarest]
         shared = cells(self.by_title, titles)
         mine, theirs = shared.spread(centred), shared.values.astype(float)
-        norms = np.sqrt(shared.by_column(mine**2, width) * shared.by_column(theirs**2, width))
+        norms = np.sqrt(
+            shared.by_column(mine * mine, width) * shared.by_column(theirs * theirs, width)
+        )
         cosine = ratio(shared.by_column(mine * theirs, width), norms)
         if self.shrinkage or self.overlap_power:
             overlap = shared.by_column(shared.spread(np.log1p(width / (counts + 1))), width)
@@ -111,9 +105,9 @@ class UBCF(Scorer):
 
     def tally(self, neighbours: Neighbours) -> tuple[Floats, Floats]:
         """Return, for every title, the neighbours' share of weight and their weighted ratings."""
-        shares = neighbours.weights / neighbours.weights.sum()
-        sums = self._ballots[neighbours.raters].T @ shares.astype(np.complex64)
-        return sums.real, sums.imag
+        rated, width = cells(self.by_rater, neighbours.raters), len(self.offsets)
+        shares = rated.spread(neighbours.weights / neighbours.weights.sum())
+        return rated.by_column(shares, width), rated.by_column(shares * rated.values, width)
 
     def stars(self, query: Query, titles: Ints) -> Floats:
         """Add the neighbours' weighted mean to the history's centre."""

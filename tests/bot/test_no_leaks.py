@@ -102,7 +102,7 @@ def variants(club):
         "recommend": [
             {"avoid": "horror"},
             {"like": "aliens 1986", "genre": "sci-fi"},
-            {"pool": "watchlist"},
+            {"pool": "my watchlist"},
         ],
         "title": [{"title": name} for name in ("fargo", "zzqxj")],
         "watchlist add": [{"title": name} for name in ("vertigo", "godfather 2")],
