@@ -1,6 +1,8 @@
 """Array types, and the few array operations that sit on every hot path."""
 
 from collections.abc import Iterator
+from functools import cache
+from math import isqrt
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -88,3 +90,24 @@ def ratio(above: Floats, below: Floats | Ints, otherwise: float = 0.0) -> Floats
 def unit_rows(vectors: Floats) -> Floats:
     """Scale each row to length one, leaving rows of zeros alone."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+
+
+@cache
+def packing(width: int) -> tuple[Ints, Ints, Ints]:
+    """Return the upper triangle's rows and columns, and where each full cell is packed."""
+    rows, columns = np.triu_indices(width)
+    slots = np.empty((width, width), np.intp)
+    slots[rows, columns] = slots[columns, rows] = np.arange(len(rows))
+    return rows, columns, slots
+
+
+def packed(matrices: Floats) -> Floats:
+    """Keep only the upper triangle of each of a stack of symmetric matrices."""
+    height, width, _ = matrices.shape
+    rows, columns, _ = packing(width)
+    return matrices.reshape(height, width * width).take(rows * width + columns, axis=1)
+
+
+def unpacked(triangles: Floats) -> Floats:
+    """Undo `packed`."""
+    return triangles.take(packing(isqrt(2 * triangles.shape[1]))[2], axis=1)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Sparse, per_cell, top, unit_rows, with_values
+from engine.arrays import Floats, Ints, Mask, Sparse, per_cell, top, unit_rows, with_values
 from engine.catalogue import Catalogue
 from engine.dataset import Dataset, Scale
 from engine.models.baseline import Baseline
@@ -130,6 +130,11 @@ class Parts:
     def merit(self) -> Floats:
         """Each title's bias in stars, damped by how few rated it."""
         return (self.baseline.reputation(slice(None)) / self.factors.unit).astype(np.float32)
+
+    @cached_property
+    def is_fresh(self) -> Mask:
+        """Mark the `fresh` titles."""
+        return np.isin(np.arange(len(self.slots)), self.fresh)
 
     @cached_property
     def core(self) -> tuple[Ints, Ints]:

@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints, Mask, top
 from engine.diversity import mmr
 from engine.hybrid.audience import Audience
-from engine.hybrid.reading import Reading
+from engine.hybrid.reading import HATED, Closeness, Reading
 from engine.hybrid.signals import CANDIDATES, NEEDS_RATINGS, SIGNALS, promise, signals
 from engine.hybrid.stars import TASTE, known_opinions
 
@@ -18,7 +18,8 @@ DIVERSITY = 0.1
 # How hard a title is marked down for the risk of a rating below the person's usual one, with an
 # empty and with a long history. The ranker alone would guess what they watch, not what they love.
 _CAUTION = (1.3, 0.7)
-_PERSONAL = 12.0
+_PERSONAL = 6.0
+_ESTABLISHED = 50  # titles, by when that lean has faded to nothing worth working out
 _OBSCURITY = 3.0
 _RESEMBLANCE = 12.0
 _FRESH = 8
@@ -84,20 +85,18 @@ def score(audience: Audience, reading: Reading, titles: Ints, wishes: Wishes) ->
     values = known_opinions(reading, titles, closeness)
     stars = audience.blend.at(reading.maturity) @ values
     found = signals(reading, titles, closeness, stars, values[TASTE])
-    if len(parts.fresh) and (fresh := np.isin(titles, parts.fresh)).any() and not fresh.all():
-        # Nobody has had time to watch these, so that is not held against them.
-        typical = np.median(found[NEEDS_RATINGS][:, ~fresh], axis=1, keepdims=True)
-        found[np.ix_(NEEDS_RATINGS, fresh)] = typical
+    if len(parts.fresh) and (fresh := parts.is_fresh[titles]).any() and not fresh.all():
+        # Nobody has had time to watch these, so they borrow from the candidates most like them.
+        kinship = parts.cbf.similarity(titles[~fresh], titles[fresh]) ** 4 + 1e-4
+        borrowed = found[np.ix_(NEEDS_RATINGS, ~fresh)] @ (kinship / kinship.sum(axis=0))
+        found[np.ix_(NEEDS_RATINGS, fresh)] = borrowed
     caution = _CAUTION[0] + reading.maturity * (_CAUTION[1] - _CAUTION[0])
     risk = np.logaddexp(0, 3 * (reading.usual_stars - stars))
     extras: dict[str, Floats] = {"stars": -caution * risk}
-    loved = reading.inputs.enjoyed >= 1
-    if loved.any():
-        # The ranker would give a newcomer what everyone watches. They expect to see their taste.
-        alike = (closeness.audience[:, loved] + closeness.content[:, loved]).max(axis=1) / 2
-        extras["history"] = _PERSONAL * alike / (len(loved) + 2)
     if reading.blank:
         extras = {"stars": 3 * stars, "popularity": parts.popularity[titles]}
+    if len(reading.inputs.titles) < _ESTABLISHED:
+        extras["history"] = _own_taste(reading.inputs.enjoyed, closeness)
     if turn := wishes.adventure - ADVENTURE:
         # Either way from the middle, quality counts for more: that is the gems' floor.
         extras["adventure"] = _OBSCURITY * turn * parts.obscurity[titles] + 2 * abs(turn) * (
@@ -110,6 +109,18 @@ def score(audience: Audience, reading: Reading, titles: Ints, wishes: Wishes) ->
     blank = np.zeros(len(titles))
     learned = blank if reading.blank else audience.ranker.scores(found, reading.maturity)
     return Scored(titles, stars, reduce(np.add, extras.values(), learned), found, extras)
+
+
+def _own_taste(enjoyed: Floats, closeness: Closeness) -> Floats:
+    """Lean toward what a newcomer loved and away from what they hated, less as they rate more.
+
+    The ranker alone gives a short history whatever everyone watches.
+    """
+    alike = closeness.audience + closeness.content
+    loved, hated = (
+        alike[:, side].max(axis=1, initial=0) for side in (enjoyed >= 1, enjoyed < HATED)
+    )
+    return _PERSONAL * (loved - hated) / (len(enjoyed) + 2)
 
 
 def choose(reading: Reading, scored: Scored, n: int, diversity: float | None) -> Ints:

@@ -14,6 +14,7 @@ from engine.models.ubcf import Neighbours
 
 FAVOURITE_WEIGHT = 2.0
 DISMISSED_WEIGHT = 0.3
+HATED = -0.5  # of `Inputs.enjoyed`: under 2.5 stars
 
 
 class Inputs(NamedTuple):
@@ -79,8 +80,8 @@ class Reading:
 
     @cached_property
     def blank(self) -> bool:
-        """Whether there is nothing to go on but the crowd."""
-        return not (self.inputs.watched > 0).any()
+        """Whether there is nothing to go toward but the crowd: no history, or only dislikes."""
+        return not ((self.inputs.watched > 0) & (self.inputs.enjoyed >= HATED)).any()
 
     @cached_property
     def neighbours(self) -> Neighbours:
@@ -128,6 +129,9 @@ class Reading:
         parts, mine = self.parts, self.inputs.titles
         audience = parts.directions.take(titles, axis=0) @ parts.directions.take(mine, axis=0).T
         content = parts.cbf.similarity(titles, mine)
+        if len(parts.fresh):  # they have no audience yet, so their content stands in for it
+            fresh = parts.is_fresh[titles]
+            audience[fresh] = content[fresh]
         kinship = np.maximum(audience + content, 0) / 2
         return Closeness(audience, content, np.square(np.square(kinship, out=kinship), out=kinship))
 

@@ -55,7 +55,7 @@ def _drivers(reading: Reading, titles: Ints) -> tuple[Ints, Floats]:
     drive = np.ones(related.shape)
     if len(parts.sharp.weights):
         cut = np.ix_(rows, columns)
-        learned = (parts.sharp.weights[cut] + parts.broad.weights[cut]).T
+        learned = np.add(*(ease.step * ease.weights[cut] for ease in (parts.sharp, parts.broad))).T
         # Off the core, likeness itself is what brings a title forward.
         drive = np.where((columns >= 0)[:, None] & (rows >= 0), learned, 0.003 * related)
     drive *= related**2 * (related >= _RELATED) * (titles[:, None] != loved)

@@ -30,7 +30,7 @@ SIGNALS = (
 
 
 # The signals that are blank for a title nobody has rated yet.
-NEEDS_RATINGS = np.array([0, 1, 2, 3, 4, 5, 6, 7, 12, 13, 14])
+NEEDS_RATINGS = np.array([0, 1, 2, 3, 4, 7, 11, 12, 13, 14])
 _FIRST_LOOK = np.array([0.3, 0.3, 0.2, 0.2], np.float32)
 
 

@@ -3,7 +3,7 @@
     P = inverse(X'X + penalty * I)      weight from title j to title i = -P[j, i] / P[i, i]
 
 Prolific raters are weighed down by 1 / sqrt(count + 10). Only the most rated titles, the core,
-take part. Memory: core squared floats. Time: core cubed, plus the Gram matrix.
+take part. Memory: two bytes for each pair of them. Time: core cubed, plus the Gram matrix.
 """
 
 from dataclasses import dataclass
@@ -16,9 +16,13 @@ from engine.arrays import Floats, Ints, Sparse, blocks
 
 @dataclass(frozen=True, eq=False)
 class Ease:
-    """`weights` (core, core) has a zero diagonal; row j holds what title j says of the others."""
+    """`weights` (core, core) has a zero diagonal; row j holds what title j says of the others.
 
-    weights: Floats
+    They are whole numbers of `step`, which halves the memory that serving holds and reads.
+    """
+
+    weights: Ints
+    step: float
 
     @classmethod
     def fit(cls, gram: Floats, penalty: float) -> Self:
@@ -26,7 +30,7 @@ class Ease:
         from scipy.linalg import lapack  # Serving never needs it, and it is slow to import.
 
         if not len(gram):
-            return cls(gram)
+            return cls(gram.astype(np.int16), 1.0)
         gram[np.diag_indices_from(gram)] += penalty
         factor, _ = lapack.spotrf(gram.T, lower=False, overwrite_a=True)
         inverse = lapack.spotri(factor, lower=False, overwrite_c=True)[0].T
@@ -34,16 +38,18 @@ class Ease:
         _mirror(inverse)
         inverse /= -diagonal
         np.fill_diagonal(inverse, 0)
-        return cls(inverse)
+        step = max(float(inverse.max()), -float(inverse.min()), 1e-9) / np.iinfo(np.int16).max
+        inverse /= step
+        return cls(np.rint(inverse, out=inverse).astype(np.int16), step)
 
     def scores(self, slots: Ints, inputs: Floats) -> Floats:
         """Turn (signals, history) inputs on some core slots into (signals, core) scores."""
         scores = np.zeros((len(inputs), len(self.weights)), np.float32)
-        inputs = inputs.astype(np.float32)
+        inputs = (self.step * inputs).astype(np.float32)
         # A few rows at a time stay in the processor's cache between the copy and the product.
         for start in range(0, len(slots), 64):
             span = slice(start, start + 64)
-            scores += inputs[:, span] @ self.weights.take(slots[span], axis=0)
+            scores += inputs[:, span] @ self.weights.take(slots[span], axis=0).astype(np.float32)
         return scores
 
 

@@ -4,7 +4,7 @@
 
 Each title has a Gaussian posterior over [bias, factors]. A history is folded in by one small
 solve, from a prior that depends on which titles it holds, with a noise level of its own.
-`engine.models.variational` does the fitting. Memory: (rank + 1) squared floats a title.
+`engine.models.variational` does the fitting. Memory: about rank squared / 2 floats a title.
 """
 
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Sparse
+from engine.arrays import Floats, Ints, Sparse, packing
 from engine.dataset import Query
 
 # How many ratings' worth of belief there is that a rater is as noisy as the average one.
@@ -64,7 +64,7 @@ class Influence:
 class Factors:
     """Title posteriors and the prior over raters.
 
-    `means` (titles, rank + 1) and `covariances` (titles, rank + 1, rank + 1) have the bias first.
+    `means` (titles, rank + 1) and their `covariances`, which are `packed`, have the bias first.
     `steadiness` (titles,) scales the precision of each title's ratings. A rater's prior mean is
     `start` (2, rank + 1) applied to [1, log(1 + count)] plus the sum of `pulls` (titles, rank + 1)
     over the titles they watched, divided by the root of their count.
@@ -97,8 +97,10 @@ class Factors:
             own = self.influence.means[rater]
             design = np.concatenate([[1], own[1:]], dtype=np.float32)
             weights = self.influence.weights[rater] * self.steadiness[titles[where]]
-            covariances = self.covariances.take(titles[where], axis=0)
-            gains = (covariances.reshape(-1, len(design)) @ design).reshape(len(where), -1)
+            # Multiplies the packed covariances by `design` without unpacking them.
+            lever = np.zeros((self.covariances.shape[1], len(design)), np.float32)
+            lever[packing(len(design))[2], np.arange(len(design))] = design[:, None]
+            gains = self.covariances.take(titles[where], axis=0) @ lever
             errors = (ratings - self.mean) / self.unit - own[0] - means[where] @ design
             # Sherman and Morrison's formula, run backwards.
             steps = weights * errors / np.maximum(1 - weights * (gains @ design), 0.05)

@@ -7,11 +7,20 @@ to a data set. Time: ratings * rank squared a sweep. Memory: rank squared floats
 """
 
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Sparse, blocks, per_cell, with_values
+from engine.arrays import (
+    Floats,
+    Ints,
+    Sparse,
+    blocks,
+    packed,
+    packing,
+    per_cell,
+    unpacked,
+    with_values,
+)
 from engine.dataset import Dataset
 from engine.models.baseline import Baseline
 from engine.models.factors import Factors, Influence
@@ -64,7 +73,7 @@ def fit_factors(data: Dataset, kept: Ints, seed: int) -> Factors:
         unit=unit,
         noise=noise,
         means=titles.means,
-        covariances=titles.covariances,
+        covariances=packed(titles.covariances),
         steadiness=titles.weights,
         doubts=np.einsum("tij,ij->t", titles.covariances, second.astype(np.float32)),
         pulls=(embedding @ coefficients[2:]).astype(np.float32),
@@ -132,15 +141,6 @@ def _first_guess(data: Dataset, unit: float, seed: int) -> tuple[Floats, Floats]
     return np.column_stack([levels, tastes]), np.column_stack([reputation, 0 * vectors])
 
 
-@cache
-def _packing(width: int) -> tuple[Ints, Ints, Ints]:
-    """Return the upper triangle's rows and columns, and where each full cell is packed."""
-    rows, columns = np.triu_indices(width)
-    slots = np.empty((width, width), np.intp)
-    slots[rows, columns] = slots[columns, rows] = np.arange(len(rows))
-    return rows, columns, slots
-
-
 def inverses(matrices: Floats) -> Floats:
     """Invert a stack of small positive definite matrices through their Cholesky factors.
 
@@ -161,7 +161,7 @@ def moments(means: Floats, covariances: Floats | None, weights: Floats) -> tuple
     """Return the weighted first and packed second moments of [1, factors, bias]."""
     width = means.shape[1]
     first = np.column_stack([np.ones(len(means), np.float32), means[:, 1:], means[:, 0]])
-    rows, columns, _ = _packing(width + 1)
+    rows, columns, _ = packing(width + 1)
     second = np.empty((len(means), len(rows)), np.float32)
     source = (rows % width) * width + columns % width
     for start in range(0, len(means), 4096):
@@ -181,7 +181,7 @@ def evidence(ratings: Sparse, first: Floats, second: Floats) -> tuple[Floats, Fl
     returns (gram, target, constant).
     """
     width = first.shape[1] - 1
-    slots = _packing(width + 1)[2]
+    slots = packing(width + 1)[2]
     sums = with_values(ratings, np.ones_like(ratings.data)) @ second
     crossed = ratings @ first
     squares = with_values(ratings, ratings.data**2) @ np.ascontiguousarray(first[:, 0])
@@ -272,11 +272,11 @@ def add_raters(factors: Factors, ratings: Sparse) -> Factors:
         titles = touched[rows]
         gram, target, _ = evidence(block, first, second)
         steadiness = factors.steadiness[titles, None]
-        before = title_covariances[titles]
+        before = unpacked(title_covariances[titles])
         identity = np.eye(gram.shape[1], dtype=np.float32)
         after = np.linalg.solve(identity + before @ gram * steadiness[:, :, None], before)
         slope = (target - np.einsum("rij,rj->ri", gram, title_means[titles])) * steadiness
         title_means[titles] += np.einsum("rij,rj->ri", after, slope)
-        title_covariances[titles] = after
+        title_covariances[titles] = packed(after)
     influence = Influence(ratings, means, trust)
     return replace(factors, means=title_means, covariances=title_covariances, influence=influence)
