@@ -103,7 +103,7 @@ async def _stretches(
 
     burst = await traffic.steady(size.burst, size.burst)
     flood, others = Tally(), asyncio.create_task(traffic.steady(size.count // 20, 2))
-    hog = discord.person(0)
+    hog = discord.person(size.members - 1)
     await asyncio.gather(*(traffic.one(flood, "why", hog) for _ in range(size.burst // 3)), others)
 
     soak, memory = [], [bot.megabytes()]

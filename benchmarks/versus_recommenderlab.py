@@ -11,7 +11,6 @@ import hashlib
 import subprocess
 import time
 from collections.abc import Callable
-from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
@@ -21,29 +20,10 @@ from threadpoolctl import threadpool_limits
 
 import engine
 from data import corpora
-from engine.arrays import Floats, Ints
-from engine.dataset import Query
 from engine.evaluation.splits import Protocol, Split, split
 from engine.evaluation.trial import ask
-from engine.models.ubcf import UBCF, Neighbours
 
 LENGTH = 30
-
-
-class FirstWins(UBCF):
-    """UBCF with ties going to the earlier rater or title. Hundreds of raters tie at 1."""
-
-    def nearest(self, query: Query) -> Neighbours:
-        """Order everyone, and keep the first."""
-        raters, weights = UBCF.nearest(replace(self, neighbours=len(self.centres)), query)
-        best = np.lexsort((raters, -weights.round(6)))[: self.neighbours]
-        return Neighbours(raters[best], weights[best])
-
-    def rank(self, query: Query, titles: Ints, n: int) -> tuple[Ints, Floats]:
-        """Sort stably."""
-        stars = self.stars(query, titles)
-        best = np.argsort(-stars.round(5), kind="stable")[:n]
-        return titles[best], stars[best]
 
 
 def figures(errors: pd.Series, precision: float, wall: float, cpu: float) -> dict[str, float]:
@@ -82,18 +62,18 @@ def theirs(method: str, part: Split, good: float, keep: Path, rscript: str) -> d
 
 
 def main() -> None:
-    """Print both sides' figures, then UBCF's with recommenderlab's order of ties."""
+    """Print both sides' figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--keep", type=Path, required=True)
     parser.add_argument("--rscript", default="Rscript")
     args = parser.parse_args()
     data = corpora.read(args.folder)
-    (part,), titles = split(data.ratings, Protocol.GIVEN_N), data.frame()
-    rows = {}
+    (part,), titles = split(data.ratings, Protocol.GIVEN_N), data.frame().sort_values("item")
+    by_id, rows = part.train.sort_values("user"), {}  # R's order, which decides UBCF's many ties
     for method in ("popular", "svd", "ubcf"):
         rows[method, "recommenderlab"] = theirs(method, part, data.good, args.keep, args.rscript)
-        fit = partial(engine.fit, part.train, titles, data.scale, method, clip=False)
+        fit = partial(engine.fit, by_id, titles, data.scale, method, clip=False)
         rows[method, "Matinee"] = ours(fit, part, data.good)
     table = pd.DataFrame(rows).T
     print(table.round(4))
@@ -101,15 +81,6 @@ def main() -> None:
         ["wall s", "CPU s"]
     ]
     print("UBCF is {:.0f} times faster by the clock, {:.0f} by CPU time".format(*speed))
-
-    by_id = part.train.sort_values("user"), titles.sort_values("item")
-    model = engine.fit(*by_id, data.scale, "ubcf", clip=False)
-    model = replace(
-        model, scorer=FirstWins(**{f.name: getattr(model.scorer, f.name) for f in fields(UBCF)})
-    )
-    tied = ours(lambda: model, part, data.good)
-    print("With ties broken by id, as in R")
-    print(pd.Series(tied)[["RMSE", "cells", "P@30"]].round(4).to_string())
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from engine.diversity import mmr
 from engine.filters import Filters
 from engine.hybrid.model import Forecast, Hybrid, PickReport
 from engine.hybrid.parts import liked_from
+from engine.hybrid.person import Person
 from engine.hybrid.picks import ADVENTURE, DIVERSITY
 from engine.hybrid.refit import refit
 from engine.hybrid.solo import PARTS
@@ -26,6 +27,7 @@ __all__ = [
     "Hybrid",
     "Model",
     "ModelFileError",
+    "Person",
     "PickReport",
     "fit",
     "liked_from",

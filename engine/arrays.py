@@ -75,8 +75,9 @@ def top(scores: Floats, n: int) -> Ints:
     """Return the positions of the n highest scores, best and then earliest first; NaN is last."""
     costs = -scores
     if 0 < 4 * n < len(costs):
-        # Partitioning the values is several times quicker than partitioning their positions.
-        [best] = (costs <= np.partition(costs, n - 1)[n - 1]).nonzero()
+        # The nth best of any sample bounds the nth best of all, and values partition quickly.
+        sample = costs[::4] if 100 * n < len(costs) else costs
+        [best] = (costs <= np.partition(sample, n - 1)[n - 1]).nonzero()
         if len(best):
             return best[costs[best].argsort(kind="stable")[:n]]
     return costs.argsort(kind="stable")[:n]

@@ -17,6 +17,8 @@ Scale: TypeAlias = tuple[float, float]
 History: TypeAlias = Mapping[Any, float]
 Items: TypeAlias = Collection[Any]
 
+MARKS = ("seen", "dismissed", "favourites")
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

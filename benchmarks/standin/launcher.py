@@ -35,7 +35,8 @@ if scripts := os.environ.get("MATINEE_STAND_IN_MIGRATIONS"):  # as if from a lat
     migrate.SCRIPTS = Path(scripts)
 
 if __name__ == "__main__":
-    _point_discord()
+    if sys.argv[1] in ("run", "trivial"):
+        _point_discord()
     if sys.argv[1:] == ["trivial"]:
         from benchmarks.standin.trivial import main
     else:

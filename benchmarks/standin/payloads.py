@@ -136,9 +136,12 @@ def interaction(interaction_id: int, kind: int, person: Person, data: Json) -> J
 
 def command(name: str, options: Json, focused: str | None = None) -> Json:
     """Describe a command such as "admin status" with its options, one of them being typed."""
-    given, uploads = [], {}
+    given, uploads, people = [], {}, {}
     for option, value in options.items():
-        if isinstance(value, File):
+        if isinstance(value, Person):
+            people[str(value.id)] = value.id
+            given.append({"name": option, "type": 6, "value": str(value.id)})
+        elif isinstance(value, File):
             upload = {"filename": value.name, "size": value.size, "url": value.url}
             uploads["1"] = {"id": "1", "proxy_url": value.url, **upload}
             given.append({"name": option, "type": 11, "value": "1"})
@@ -152,15 +155,17 @@ def command(name: str, options: Json, focused: str | None = None) -> Json:
                     "focused": option == focused,
                 }
             )
-    top, _, sub = name.partition(" ")
-    if sub:
-        given = [{"name": sub, "type": 1, "options": given}]
+    top, *below = name.split()
+    for depth, part in enumerate(reversed(below)):
+        given = [{"name": part, "type": 2 if depth else 1, "options": given}]
+    users = {key: user(user_id) for key, user_id in people.items()}
+    members = {key: member(user_id) for key, user_id in people.items()}
     return {
         "id": "1",
         "name": top,
         "type": 1,
         "options": given,
-        "resolved": {"attachments": uploads},
+        "resolved": {"attachments": uploads, "users": users, "members": members},
     }
 
 
@@ -174,5 +179,6 @@ def text_of(sent: Json) -> str:
 
 
 def controls_of(sent: Json) -> list[Json]:
-    """List a message's buttons and menus."""
-    return [control for row in sent.get("components", ()) for control in row["components"]]
+    """List the buttons and menus of a message, or of a part of one."""
+    inner = [*sent.get("components", ()), *filter(None, [sent.get("accessory")])]
+    return [c for part in inner for c in ([part] if "custom_id" in part else controls_of(part))]

@@ -20,7 +20,7 @@ def main() -> None:
         @tree.command(name=name)
         @app_commands.autocomplete(title=suggest)
         async def answer(
-            interaction: discord.Interaction, title: str = "", rating: float = 0
+            interaction: discord.Interaction, title: str = "", rating: float = 0.0
         ) -> None:
             await interaction.response.send_message("Done.", ephemeral=True)
 

@@ -92,7 +92,7 @@ def recommend(
 ) -> None:
     """Pick titles straight from an export, storing nothing from it."""
     from bot.services import imports
-    from bot.services.choosing import Request, choose, describe
+    from bot.services.choosing import Request, choose
     from bot.services.core import open_core
     from bot.services.moods import Mood, read_genres
     from bot.settings import read_settings
@@ -113,7 +113,7 @@ def recommend(
             model, taste = core.models.current, imports.taste_in(found, core)
         if not taste.ratings:
             typer.echo("No rating in the file matched, so these are hardly personal.", err=True)
-        picks = describe(model, catalogue, taste, choose(model, catalogue, taste, request, count))
+        picks = choose(model, catalogue, taste, request, count)
         for rank, pick in enumerate(picks, 1):
             title = pick.title
             if as_json:

@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter, deque
 
 _PATIENCE = 1.0  # seconds in the queue; Discord allows 3 in all, the network included
-_PER_TURN = 4  # starts in each turn of the event loop; between turns, newcomers join the queue
 _MOST_PER_MEMBER = 4
 _MOST_PER_SERVER = 32
 _MOST_IN_ALL = 256
@@ -59,17 +58,17 @@ class Admission:
             asyncio.get_running_loop().call_soon(self._admit)
 
     def _admit(self) -> None:
+        """Start one in each turn of the event loop, so that those under way finish first."""
         self._scheduled = False
-        for _ in range(_PER_TURN):
-            if self.running >= _MOST_IN_ALL or (chosen := self._next()) is None:
-                return
-            server_id, member_id = chosen
-            members = self._waiting[server_id] = self._waiting.pop(server_id)
-            turn = members.setdefault(member_id, members.pop(member_id))[0]
-            self._remove(server_id, member_id, turn)
-            if not turn.cancelled():
-                self._count(server_id, member_id, 1)
-                turn.set_result(True)
+        if self.running >= _MOST_IN_ALL or (chosen := self._next()) is None:
+            return
+        server_id, member_id = chosen
+        members = self._waiting[server_id] = self._waiting.pop(server_id)
+        turn = members.setdefault(member_id, members.pop(member_id))[0]
+        self._remove(server_id, member_id, turn)
+        if not turn.cancelled():
+            self._count(server_id, member_id, 1)
+            turn.set_result(True)
         self._schedule()
 
     def _next(self) -> tuple[int, int] | None:

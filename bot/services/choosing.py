@@ -18,6 +18,7 @@ from data.store.tastes import Taste
 PICKS = 5
 DISLIKED = 2.5  # stars, at most
 
+_WORTH_AN_EVENING = 3.0  # predicted stars
 _DEPTHS = (3, 20, 200)  # times the picks wanted: series order can strike out most of a short list
 _DATA_FOR = {
     "genres": "genres",
@@ -84,20 +85,34 @@ class Pick(NamedTuple):
 
 
 def choose(
-    model: engine.Model, catalogue: Catalogue, taste: Taste, request: Request, count: int = PICKS
-) -> list[Offer]:
-    """Pick up to `count` titles in series order. If there are none, the refusal says why."""
+    model: engine.Hybrid,
+    catalogue: Catalogue,
+    taste: Taste,
+    request: Request,
+    count: int = PICKS,
+    ranker: engine.Model | None = None,
+) -> list[Pick]:
+    """Pick up to `count` titles in series order. If there are none, the refusal says why.
+
+    Another `ranker` changes only which titles are picked: stars and reasons stay the hybrid's.
+    """
     filters, signals = request.filters(taste), taste.signals
     if lacking := filters.lacking(model.catalogue):
         raise RefusalError(
             f"The catalogue has no {_DATA_FOR[lacking[0]]} yet, so I cannot filter by them. "
             "Leave that option out."
         )
-    options: dict[str, Any] = {**signals, "filters": filters}
     if not request.weigh_favourites:
-        options |= {"favourites": (), "seen": taste.watched - taste.ratings.keys()}
-    if isinstance(model, engine.Hybrid):
-        options |= request.wishes
+        signals |= {"favourites": (), "seen": taste.watched - taste.ratings.keys()}
+    person = model.person(taste.ratings, **signals)
+
+    def best(n: int) -> list[int]:
+        if ranker is not None:
+            return ranker.recommend(taste.ratings, n, filters=filters, **signals)["item"].tolist()
+        found = model.recommend(person, n, filters=filters, **request.wishes)
+        # A strict rater's next title can be a middling one, which must not head their list.
+        middling = found["rating"].to_numpy() < _WORTH_AN_EVENING
+        return found["item"].to_numpy()[middling.argsort(kind="stable")].tolist()
 
     @cache
     def stand_ins() -> Any:
@@ -110,22 +125,26 @@ def choose(
 
     watched, rejected, order = taste.watched, rejected_by(taste), series_order(catalogue)
     for depth in _DEPTHS:
-        ranked = model.recommend(taste.ratings, depth * count, **options)["item"].tolist()
+        ranked = best(depth * count)
         offers = list(islice(order.offers(ranked, watched, rejected, may_stand_in), count))
         if len(offers) == count or len(ranked) < depth * count:
             break
     if not offers:
         raise RefusalError(_why_nothing(model, taste, request))
-    return offers
+    return describe(model, catalogue, taste, offers, person)
 
 
 def describe(
-    model: engine.Hybrid, catalogue: Catalogue, taste: Taste, offers: Sequence[Offer]
+    model: engine.Hybrid,
+    catalogue: Catalogue,
+    taste: Taste,
+    offers: Sequence[Offer],
+    person: engine.Person | None = None,
 ) -> list[Pick]:
     """Give each offer its predicted stars and its reason, as they stand now."""
-    items, signals = [offer.title_id for offer in offers], taste.signals
-    stars = model.predict(taste.ratings, items, **signals)["rating"].tolist()
-    reasons = model.reasons(taste.ratings, items, **signals).to_numpy(object)
+    items = [offer.title_id for offer in offers]
+    person = person or model.person(taste.ratings, **taste.signals)
+    stars, reasons = model.outlook(person, items)["rating"].tolist(), model.reasons(person, items)
 
     def nameable(liked_id: int, pick: Title) -> Title | None:
         liked = catalogue.get(liked_id)
@@ -135,10 +154,16 @@ def describe(
         Pick(
             title,
             predicted,
-            Reason(source, nameable(because, title) if source == "title" else None, *rest),
+            Reason(
+                source,
+                None if because is None else nameable(because, title),
+                feature,
+                ratings,
+                mean,
+            ),
             None if offer.stands_in_for is None else catalogue.get(offer.stands_in_for),
         )
-        for offer, predicted, (_, source, because, *rest) in zip(
+        for offer, predicted, (source, because, feature, ratings, mean) in zip(
             offers, stars, reasons, strict=True
         )
         if (title := catalogue.get(offer.title_id))

@@ -34,7 +34,7 @@ class Core:
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
         self.settings = settings
-        self.clock = lambda: as_stored(clock())
+        self.clock: Callable[[], datetime] = lambda: as_stored(clock())
         self.db = open_database(settings)
         self.library = Library(self.db, settings)
         self.wikidata = Wikidata(self.library, lambda: self.clock())

@@ -30,7 +30,7 @@ def on_forget(drop: Dropper) -> Dropper:
 async def forget(core: Core, member_id: int) -> bool:
     """Erase a member and start a refit without them. Say whether their bytes are gone already."""
     await _erase(core, "member", member_id)
-    await core.library.shelf(member_id)  # finding it empty drops the one in memory
+    core.library.forget(member_id)
     for drop in _DROPPERS:
         await drop(core, member_id)
     large = core.db.is_sqlite and core.settings.database_file.stat().st_size > _SCRUB_AT_ONCE_BYTES

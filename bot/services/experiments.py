@@ -119,13 +119,13 @@ def variant_named(name: str | None) -> Variant:
     return _VARIANTS.get(name, Variant())
 
 
-def ranker_for(core: Core, variant: Variant) -> tuple[engine.Model, Variant]:
-    """Give the model that ranks for a variant, starting its fit if need be.
+def ranker_for(core: Core, variant: Variant) -> tuple[engine.Model | None, Variant]:
+    """Give the model that ranks for a variant, or None for the hybrid. It starts any fit needed.
 
     Until that fit ends the hybrid ranks, and the variant loses its name so that it is not counted.
     """
     if variant.method == HYBRID:
-        return core.models.current, variant
+        return None, variant
     rankers = _rankers.setdefault(core, {})
     corpus = core.models.info.corpus if core.models.info else ""
     fitted_on, model = rankers.get(variant.method, (None, None))
@@ -138,7 +138,7 @@ def ranker_for(core: Core, variant: Variant) -> tuple[engine.Model, Variant]:
     if fitted_on != corpus:
         rankers[variant.method] = corpus, model
         core.in_background(fit())
-    return (core.models.current, replace(variant, name=None)) if model is None else (model, variant)
+    return model, replace(variant, name=None) if model is None else variant
 
 
 def _fit_method(settings: Settings, titles: pd.DataFrame, method: str) -> engine.Model:

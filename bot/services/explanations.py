@@ -8,12 +8,13 @@ import engine
 from bot.services.caller import Caller
 from bot.services.choosing import Request, rejected_by
 from bot.services.core import Core
-from bot.services.predictions import Prediction, history_without, predict
+from bot.services.predictions import Prediction, person_without, predict
 from data.catalogue.catalogue import Catalogue
 from data.catalogue.series import series_order
 from data.catalogue.title import Title
 from data.store import picks
 from data.store.tastes import Taste, taste_of
+from engine.models.base import Term
 
 _NAMED_EACH_WAY = 3  # rated titles; the rest of a long history is one influence
 
@@ -67,75 +68,63 @@ async def explain(
     request = (picked_for or Request(adult=caller.adult)).avoiding(avoided)
 
     def work() -> Explanation:
-        rows = model.explain(history_without(taste, title), title.id, **taste.signals)
-        terms = list(zip(*(rows[column].tolist() for column in _Term._fields), strict=True))
-        average, *moves = sorted(map(_Term._make, terms), key=lambda t: t.source != "average")
+        person = person_without(model, taste, title)
+        average, *moves = model.addends(person, title.id)
         parts: dict[str, float] = defaultdict(float)
         for term in moves:
-            parts[term.part] += term.contribution
+            parts[term.part or ""] += term.contribution
         standing = None
         if with_standing:
-            standing = _standing(model, catalogue, taste, title, request, picked_for is not None)
-        influences = _influences(moves, catalogue, caller, taste)
+            if title.id in taste.ratings:
+                standing = Standing(False, None, "rated", {}, None, None)
+            else:
+                options = {**request.wishes, "filters": request.filters(taste)}
+                report = model.explain_pick(person, title.id, **options)
+                standing = _standing(report, catalogue, taste, title, picked_for is not None)
+        influences = _influences(moves, model, catalogue, caller, taste)
         return Explanation(
-            predict(model, taste, title), average.contribution, influences, parts, standing
+            predict(model, taste, title, person), average.contribution, influences, parts, standing
         )
 
     return await core.compute(work)
 
 
-class _Term(NamedTuple):
-    source: str
-    item: int
-    contribution: float
-    part: str
-    feature: str
-    raters: float
-    mean: float
-
-
 def _influences(
-    terms: list[_Term], catalogue: Catalogue, caller: Caller, taste: Taste
+    terms: list[Term], model: engine.Hybrid, catalogue: Catalogue, caller: Caller, taste: Taste
 ) -> list[Influence]:
-    by_title = sorted((t for t in terms if t.source in ("title", "seen")), key=lambda t: t[2])
-    ends = {*by_title[:_NAMED_EACH_WAY], *by_title[-_NAMED_EACH_WAY:]}
     sums: dict[Influence, float] = defaultdict(float)
+    by_title: dict[int, float] = defaultdict(float)
     for term in terms:
-        if term.source in ("title", "seen"):
-            named = catalogue.get(term.item) if term in ends else None
-            key = Influence("rest", 0)
-            if named and caller.viewer.may_see(named):
-                key = Influence(term.source, 0, named, taste.ratings.get(named.id))
+        if term.title is not None:
+            by_title[term.title] += term.contribution
         elif term.source == "raters" and term.raters > 0:
-            key = Influence("raters", 0, given=term.mean, raters=int(term.raters))
+            sums[Influence("raters", 0, given=term.mean, raters=int(term.raters))] += (
+                term.contribution
+            )
         else:
-            feature = term.feature if isinstance(term.feature, str) else ""
-            key = Influence(term.source, 0, feature=feature)
-        sums[key] += term.contribution
+            sums[Influence(term.source, 0, feature=term.feature or "")] += term.contribution
+    ordered = sorted(by_title, key=by_title.__getitem__)
+    for position in {*ordered[:_NAMED_EACH_WAY], *ordered[-_NAMED_EACH_WAY:]}:
+        named = catalogue.get(model.items.item(position))
+        if named and caller.viewer.may_see(named):
+            given = taste.ratings.get(named.id)
+            sums[Influence("title" if given else "seen", 0, named, given)] = by_title.pop(position)
+    if by_title:
+        sums[Influence("rest", 0)] = sum(by_title.values())
     summed = [key._replace(stars=stars) for key, stars in sums.items()]
     return sorted(summed, key=lambda influence: -abs(influence.stars))
 
 
 def _standing(
-    model: engine.Hybrid,
-    catalogue: Catalogue,
-    taste: Taste,
-    title: Title,
-    request: Request,
-    picked: bool,
+    report: engine.PickReport, catalogue: Catalogue, taste: Taste, title: Title, picked: bool
 ) -> Standing:
-    options = {**taste.signals, **request.wishes, "filters": request.filters(taste)}
-    report = model.explain_pick(taste.ratings, title.id, **options)
-    earlier, watched, rejected = (
-        series_order(catalogue).earlier(title.id),
-        taste.watched,
-        rejected_by(taste),
-    )
+    earlier = series_order(catalogue).earlier(title.id)
+    watched, rejected = taste.watched, rejected_by(taste)
     return Standing(
         picked,
         report.rank,
         report.barred,
-        dict(zip(report.terms["source"], report.terms["contribution"], strict=True)),
+        report.terms,
         next((catalogue.get(part) for part in earlier if part not in watched), None),
         next((catalogue.get(part) for part in earlier if part in rejected), None),
     )

@@ -89,6 +89,7 @@ async def import_file(
 ) -> Imported:
     """Store a file's ratings and lists in one transaction, or raise `QuestionError`."""
     member_id = caller.member_id
+    core.library.owners.add(member_id)
     while True:
         async with core.db.read() as connection:
             stamp = await titles.private_stamp(connection, member_id)

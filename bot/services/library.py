@@ -2,8 +2,9 @@
 
 import asyncio
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bot.settings import Settings
 from bot.views.text import label
@@ -24,6 +25,7 @@ _MENU = 25
 _TITLES_PER_WRITE = 2000  # a member's rating waits for at most one such transaction
 _MERGES_PER_WRITE = 200
 _SHELVES_KEPT = 128
+_SEARCHES_KEPT = 4096
 _NO_TITLES = Catalogue()
 
 
@@ -39,6 +41,13 @@ class Viewer:
         return title.owner_id in (None, self.member_id) and (self.adult or not title.adult)
 
 
+def _remembering(catalogue: Catalogue) -> Callable[[str, int, bool], list[Hit]]:
+    """Search one catalogue. Members type the same first letters over and over."""
+    return lru_cache(_SEARCHES_KEPT)(
+        lambda text, limit, adult: search(catalogue, text, limit, lambda t: adult or not t.adult)
+    )
+
+
 class Library:
     """Finds, adds and confirms titles. It is empty until the first `refresh`."""
 
@@ -48,19 +57,23 @@ class Library:
         self.catalogue = _NO_TITLES
         self.version = 0
         self._loading = asyncio.Lock()
+        # Suggestions ask the database only about these members. Each refresh adds other processes'.
+        self.owners: set[int] = set()
         self._shelves: dict[int, tuple[object, Catalogue]] = {}
+        self._search_confirmed = _remembering(self.catalogue)
 
     async def refresh(self) -> bool:
         """Catch up with changes to confirmed titles by any process. Say whether there were any."""
         async with self._loading:
             async with self.db.read() as connection:
+                self.owners.update(await store.owners(connection))
                 version = await store.revision(connection)
                 if version == self.version:
                     return False
                 changed = await store.changed_since(connection, self.version)
                 merged = await merges.merged(connection)
             self.catalogue = await asyncio.to_thread(self.catalogue.updated, changed, merged)
-            self.version = version
+            self.version, self._search_confirmed = version, _remembering(self.catalogue)
             return True
 
     @staticmethod
@@ -75,18 +88,20 @@ class Library:
 
     async def suggest(self, viewer: Viewer, text: str, limit: int = _MENU) -> list[Title]:
         """List the titles that half-typed text may mean. No text gives well-known ones."""
-        return [hit.title for hit in await self._search(viewer, text, limit)]
+        own = await self.shelf(viewer.member_id) if viewer.member_id in self.owners else _NO_TITLES
+        return [hit.title for hit in self._search(viewer, own, text, limit)]
 
     async def resolve(self, viewer: Viewer, text: str) -> Found:
         """List the titles that a token or typed text may mean. Ask which unless it is `sure`."""
         if token := _TOKEN.fullmatch(text.strip()):
             title = await self.visible(viewer, int(token[1]))
             return Found([title], sure=True) if title else Found()
-        return decide(text, await self._search(viewer, text, _MENU)) if text.strip() else Found()
+        if not text.strip():
+            return Found()
+        return decide(text, self._search(viewer, await self.shelf(viewer.member_id), text, _MENU))
 
-    async def _search(self, viewer: Viewer, text: str, limit: int) -> list[Hit]:
-        own = await self.shelf(viewer.member_id)
-        hits = search(self.catalogue, text, limit, viewer.may_see)
+    def _search(self, viewer: Viewer, own: Catalogue, text: str, limit: int) -> list[Hit]:
+        hits = self._search_confirmed(text, limit, viewer.adult)
         return best_hits(hits + search(own, text, limit, viewer.may_see), limit) if own else hits
 
     async def shelf(self, member_id: int) -> Catalogue:
@@ -103,6 +118,11 @@ class Library:
         if len(self._shelves) > _SHELVES_KEPT:
             del self._shelves[next(iter(self._shelves))]
         return shelf
+
+    def forget(self, member_id: int) -> None:
+        """Drop what is held in memory about a member."""
+        self.owners.discard(member_id)
+        self._shelves.pop(member_id, None)
 
     async def titles(self, ids: Iterable[int]) -> dict[int, Title]:
         """Fetch titles, private ones too, whoever may see them. Unknown ids are left out.
@@ -137,6 +157,7 @@ class Library:
         def identity(title: Title) -> object:
             return names.plain(title.name), title.year, title.ids
 
+        self.owners.add(member_id)
         own = {identity(title): title for title in await store.private(connection, member_id)}
         wanted = [mention.as_title(member_id) for mention in mentions]
         if not all(title.name for title in wanted):

@@ -82,14 +82,10 @@ async def recommend(
         variant = Variant()  # only the hybrid can honour those two, so neither side counts them
     ranker, variant = experiments.ranker_for(core, variant)
 
-    def work() -> tuple[list[Offer], list[Pick]]:
-        offers = choose(ranker, catalogue, taste, request)
-        return offers, describe(model, catalogue, taste, offers)
-
-    offers, picks = await core.compute(work)
+    picks = await core.compute(choose, model, catalogue, taste, request, ranker=ranker)
     made = _new_list(core, caller, mood)._replace(like_id=like_id, variant=variant.name)
-    async with core.db.write() as connection:
-        entries = [StoredPick(*offer) for offer in offers]
+    async with core.db.write(member_id) as connection:
+        entries = [StoredPick(p.title.id, p.sequel.id if p.sequel else None) for p in picks]
         await store.add(connection, made._replace(first_id=first_id or made.id), entries)
         await servers.note_member(connection, caller.server_id, member_id)
     like = None if like_id is None else catalogue.get(like_id)

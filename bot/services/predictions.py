@@ -21,22 +21,21 @@ class Prediction:
     given: float | None  # the member's own rating, which the prediction does not see
 
 
-def history_without(taste: Taste, title: Title) -> dict[int, float]:
-    """Give the member's ratings of every other title."""
-    return {title_id: stars for title_id, stars in taste.ratings.items() if title_id != title.id}
+def person_without(model: engine.Hybrid, taste: Taste, title: Title) -> engine.Person:
+    """Have the model read the member's ratings of every other title."""
+    history = taste.ratings.copy()
+    history.pop(title.id, None)
+    return model.person(history, **taste.signals)
 
 
-def predict(model: engine.Hybrid, taste: Taste, title: Title) -> Prediction:
+def predict(
+    model: engine.Hybrid, taste: Taste, title: Title, person: engine.Person | None = None
+) -> Prediction:
     """Predict from the member's other ratings. Call it through `Core.compute`."""
-    history = history_without(taste, title)
-    row = next(model.predict(history, [title.id], **taste.signals).itertuples())
-    return Prediction(
-        title,
-        float(row.rating),
-        float(row.low),
-        float(row.high),
-        float(row.p_like),
-        row.thin,
-        len(history),
-        taste.ratings.get(title.id),
+    found = model.outlook(person or person_without(model, taste, title), [title.id])
+    stars, low, high, chance = (
+        float(found[name][0]) for name in ("rating", "low", "high", "p_like")
     )
+    given = taste.ratings.get(title.id)
+    used = len(taste.ratings) - (given is not None)
+    return Prediction(title, stars, low, high, chance, found["thin"][0], used, given)

@@ -60,7 +60,7 @@ async def rate(
         raise RefusalError("A rating is a number of half stars from 0.5 to 5.")
     member_id, server_id, now = caller.member_id, caller.server_id, core.clock()
     guess = await core.compute(predict, core.models.current, await core.taste(member_id), title)
-    async with core.db.write() as connection:
+    async with core.db.write(member_id) as connection:
         previous = await ratings.find(connection, member_id, title.id)
         await ratings.put(connection, member_id, [Rating(title.id, stars, now, source)])
         await servers.note_member(connection, server_id, member_id)

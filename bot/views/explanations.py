@@ -1,16 +1,14 @@
 """The replies to /predict and /why."""
 
+import asyncio
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from bot.services.choosing import PICKS
 from bot.services.explanations import Explanation, Influence, Standing
 from bot.services.predictions import Prediction
-from bot.views import charts, text
-from bot.views.reply import Button, Reply, card
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from bot.views import text
+from bot.views.bars import signed_bars
+from bot.views.reply import Button, Reply, Upload, card
 
 _VISIBLE = 0.005  # stars; anything less would be written as 0.00
 _BARS = 7
@@ -75,10 +73,10 @@ async def why(found: Explanation) -> Reply:
         bars.append(("Everything else", rest))
     chart = None
     if bars:
-        chart = await charts.draw(
-            lambda figure: _paint(figure, bars, found.average),
-            (5.8, 0.55 + 0.34 * len(bars)),
-            "Bars of the stars that each influence adds or takes away.",
+        heading = f"Stars added to the average of {found.average:.2f}"
+        picture = await asyncio.to_thread(signed_bars, heading, bars)
+        chart = Upload(
+            "chart.png", picture, "Bars of the stars that each influence adds or takes away."
         )
     return Reply(embed, chart=chart, share=True)
 
@@ -160,24 +158,3 @@ def _standing(standing: Standing) -> str:
         if said := [_TERMS[term][against] for _, side, term in ranked[:3] if side == against]:
             lines.append(f"{opening}: {'; '.join(said)}.")
     return "\n".join(lines)
-
-
-def _paint(figure: "Figure", bars: list[tuple[str, float]], average: float) -> None:
-    # Plain artists on a fixed layout: ticks and a layout engine would double the drawing time.
-    height = figure.get_figheight()
-    axes = figure.add_axes((0.6, 0.1 / height, 0.39, 1 - 0.55 / height))
-    axes.set_axis_off()
-    values = [stars for _, stars in bars]
-    low, high = min(0, *values), max(0, *values)
-    margin = 0.5 * (high - low) or 0.1
-    axes.set(xlim=(low - (margin if low < 0 else 0.01), high + (margin if high > 0 else 0.01)))
-    axes.set(ylim=(len(bars) - 0.5, -0.5))
-    colours = [charts.FOR if stars >= 0 else charts.AGAINST for stars in values]
-    drawn = axes.barh(range(len(bars)), values, height=0.7, color=colours)
-    axes.bar_label(drawn, fmt="%+.2f", padding=3, fontsize=11)
-    axes.axvline(0, color=charts.MUTED, linewidth=1)
-    beside = axes.get_yaxis_transform()
-    for row, (name, _) in enumerate(bars):
-        axes.text(-0.02, row, name, ha="right", va="center", fontsize=12, transform=beside)
-    heading = f"Stars added to the average of {average:.2f}"
-    figure.text(0.5, 1 - 0.22 / height, heading, ha="center", va="center", color=charts.MUTED)

@@ -65,6 +65,9 @@ def _worded(reason: Reason) -> str:
             return f"Because you liked {text.label(reason.because)}"
         case "title":
             return "Close to a title that you liked"
+        case "seen":
+            seen = "a title" if reason.because is None else f"{text.label(reason.because)},"
+            return f"Goes with {seen} which you have seen"
         case "director":
             return f"You give {reason.feature}'s work {average} on average"
         case "cast":

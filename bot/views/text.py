@@ -22,6 +22,8 @@ _MARKUP = re.compile(
 
 def clip(text: str, limit: int) -> str:
     """Shorten `text` to `limit` UTF-16 units, the stricter of the ways that Discord counts."""
+    if 2 * len(text) <= limit:
+        return text
     units = text.encode("utf-16-le", "replace")
     if len(units) <= 2 * limit:
         return text
@@ -40,7 +42,7 @@ def escape(text: str, limit: int = _LONGEST_NAME) -> str:
 
 def label(title: Title, limit: int = 100) -> str:
     """Give "The Matrix (1999)", unescaped, cutting the name rather than the year."""
-    year = title.label.removeprefix(title.name)
+    year = "" if title.year is None else f" ({title.year})"
     return plain(title.name, limit - len(year)) + year
 
 

@@ -26,12 +26,13 @@ def details(title: Title) -> str:
 
 def distinct_labels(titles: Sequence[Title]) -> list[str]:
     """Label titles for autocomplete, adding details where two would read the same."""
-    repeats = Counter(text.label(title) for title in titles)
+    labels = list(map(text.label, titles))
+    repeats = Counter(labels)
     return [
         text.plain(f"{text.label(title, 60)} · {details(title)}")
-        if repeats[text.label(title)] > 1 and details(title)
-        else text.label(title)
-        for title in titles
+        if repeats[label] > 1 and details(title)
+        else label
+        for title, label in zip(titles, labels, strict=True)
     ]
 
 

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Integer,
     String,
     Table,
+    bindparam,
     delete,
     insert,
     select,
@@ -61,6 +62,14 @@ avoided_genres = Table(
     Column("genre", String, primary_key=True),
 )
 
+_SHOWN = (
+    select(picks.c.title_id, pick_lists.c.at, pick_lists.c.first_id)
+    .join_from(pick_lists, picks)
+    .where(pick_lists.c.member_id == bindparam("member"), pick_lists.c.at >= bindparam("since"))
+)
+_AVOIDED = select(avoided_genres.c.genre).where(avoided_genres.c.member_id == bindparam("member"))
+_ADD_LIST, _ADD_PICKS = insert(pick_lists), insert(picks)
+
 
 class PickList(NamedTuple):
     """One request for picks. Lists reached by pressing More share a `first_id`.
@@ -101,13 +110,13 @@ class Outcome(NamedTuple):
 
 async def add(connection: Connection, shown: PickList, entries: Sequence[StoredPick]) -> None:
     """Record a list."""
-    await connection.execute(insert(pick_lists), shown._asdict())
+    await connection.execute(_ADD_LIST, shown._asdict())
     rows = [
         {"list_id": shown.id, "position": position, "member_id": shown.member_id, **pick._asdict()}
         for position, pick in enumerate(entries)
     ]
     if rows:
-        await connection.execute(insert(picks), rows)
+        await connection.execute(_ADD_PICKS, rows)
 
 
 async def find(
@@ -137,12 +146,8 @@ async def shown_since(
     connection: Connection, member_id: int, since: datetime
 ) -> Sequence[tuple[int, datetime, int]]:
     """List the title id, time and `first_id` of a member's recent picks."""
-    query = (
-        select(picks.c.title_id, pick_lists.c.at, pick_lists.c.first_id)
-        .join_from(pick_lists, picks)
-        .where(pick_lists.c.member_id == member_id, pick_lists.c.at >= since)
-    )
-    return [(title, at, first) for title, at, first in await connection.execute(query)]
+    rows = await connection.execute(_SHOWN, {"member": member_id, "since": since})
+    return [(title, at, first) for title, at, first in rows]
 
 
 async def outcomes(connection: Connection, server_id: int, since: datetime) -> list[Outcome]:
@@ -172,8 +177,7 @@ async def prune(connection: Connection, before: datetime) -> None:
 
 async def avoided(connection: Connection, member_id: int) -> tuple[str, ...]:
     """Read the genres that a member never wants picked."""
-    query = select(avoided_genres.c.genre).where(avoided_genres.c.member_id == member_id)
-    return tuple(sorted(await connection.scalars(query)))
+    return tuple(sorted(await connection.scalars(_AVOIDED, {"member": member_id})))
 
 
 async def set_avoided(connection: Connection, member_id: int, genres: Sequence[str]) -> None:

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Double,
     String,
     Table,
+    bindparam,
     delete,
     func,
     select,
@@ -59,6 +60,8 @@ class Rating(NamedTuple):
 
 
 _FIELDS = [ratings.c[name] for name in Rating._fields]
+_IS = (ratings.c.member_id == bindparam("member")) & (ratings.c.title_id == bindparam("title"))
+_FIND = select(*_FIELDS).where(_IS)
 
 
 async def put(connection: Connection, member_id: int, given: Iterable[Rating]) -> None:
@@ -70,14 +73,14 @@ async def put(connection: Connection, member_id: int, given: Iterable[Rating]) -
 
 async def find(connection: Connection, member_id: int, title_id: int) -> Rating | None:
     """Read a member's rating of one title."""
-    row = (await connection.execute(select(*_FIELDS).where(_is(member_id, title_id)))).first()
+    row = (await connection.execute(_FIND, {"member": member_id, "title": title_id})).first()
     return None if row is None else Rating(*row)
 
 
 async def remove(connection: Connection, member_id: int, title_id: int) -> Rating | None:
     """Delete a rating and return it."""
-    statement = delete(ratings).where(_is(member_id, title_id)).returning(*_FIELDS)
-    row = (await connection.execute(statement)).first()
+    statement = delete(ratings).where(_IS).returning(*_FIELDS)
+    row = (await connection.execute(statement, {"member": member_id, "title": title_id})).first()
     return None if row is None else Rating(*row)
 
 
@@ -124,7 +127,3 @@ async def signature(connection: Connection) -> str:
         func.count(), func.sum(ratings.c.stars * ratings.c.title_id), func.max(ratings.c.at)
     )
     return " ".join(map(str, (await connection.execute(query)).one()))
-
-
-def _is(member_id: int, title_id: int) -> ColumnElement[bool]:
-    return (ratings.c.member_id == member_id) & (ratings.c.title_id == title_id)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, String, Table, delete, select
+from sqlalchemy import BigInteger, Boolean, Column, String, Table, bindparam, delete, select
 
 from data.store.database import Connection, upsert
 from data.store.schema import Moment, member_column, metadata, server_column
@@ -29,6 +29,10 @@ memberships = Table(
     server_column(primary_key=True),
     member_column(primary_key=True, index=True),
     Column("sharing", Boolean),  # NULL until it has been offered
+)
+
+_SHARING_OF = select(memberships.c.server_id, memberships.c.sharing).where(
+    memberships.c.member_id == bindparam("member")
 )
 
 
@@ -89,9 +93,7 @@ async def members_of(connection: Connection, server_id: int, *, sharing: bool = 
 
 async def sharing_of(connection: Connection, member_id: int) -> dict[int, bool | None]:
     """Say whether a member shares in each server they are noted in; None is not yet offered."""
-    query = select(memberships.c.server_id, memberships.c.sharing)
-    rows = await connection.execute(query.where(memberships.c.member_id == member_id))
-    return dict(rows.all())
+    return dict((await connection.execute(_SHARING_OF, {"member": member_id})).all())
 
 
 async def drop_members(connection: Connection, server_id: int, member_ids: Collection[int]) -> None:

@@ -140,6 +140,12 @@ async def private(connection: Connection, owner_id: int | None = None) -> list[T
     return await _fetch(connection, owner.is_not(None) if owner_id is None else owner == owner_id)
 
 
+async def owners(connection: Connection) -> set[int]:
+    """List the members who have private titles."""
+    owner = titles.c.owner_id
+    return set(await connection.scalars(select(owner).where(owner.is_not(None)).distinct()))
+
+
 async def private_stamp(connection: Connection, owner_id: int) -> tuple[int, int | None]:
     """Give a value that changes whenever a member's private titles do, their count first."""
     stamp = select(func.count(), func.max(titles.c.id)).where(titles.c.owner_id == owner_id)

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from engine.arrays import Floats, Ints, Mask, blocks, ratio, top, with_values
 from engine.dataset import Dataset, Query
@@ -61,7 +62,8 @@ class Audience:
             rest = data.without(held)
             panel = draw_panel(rest, rng)
             parts = Parts.fit(rest, panel, seed)
-            blend, ranker = _learn(parts, data.of_raters(held), holds, rng)
+            with threadpool_limits(1):  # small products, which more threads only slow down
+                blend, ranker = _learn(parts, data.of_raters(held), holds, rng)
         if parts is None or len(eligible) < _PLENTY:
             panel = draw_panel(data, rng)
             parts = Parts.fit(data, panel, seed)

@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints, Mask, top
-from engine.dataset import Dataset, History, Items
+from engine.dataset import MARKS, Dataset, History, Items, Query
 from engine.filters import Filters
-from engine.hybrid import picks, reasons, terms
+from engine.hybrid import picks, terms
 from engine.hybrid.audience import Audience, find_audiences, share_titles
 from engine.hybrid.person import Person
 from engine.hybrid.picks import ADVENTURE, Wishes
+from engine.hybrid.reasons import Reason, reasons
 from engine.hybrid.solo import PARTS, Solo
 from engine.hybrid.stars import quick_opinions
 from engine.ids import Ids
-from engine.models.base import Model, Scorer
-from engine.models.factors import uncertainty
+from engine.models.base import Model, Scorer, Term
 
 _THIN_HISTORY, _THIN_TITLE = 5, 5
 _RANKED = 100
@@ -36,13 +36,13 @@ class PickReport(NamedTuple):
     """Why a title was picked or passed over.
 
     `rank` counts from 1, and is None past the first hundred or when `barred` names what rules
-    the title out: "unknown", "rated", "seen", "dismissed", "favourite" or a filter. `terms` is
-    DataFrame[source, contribution], in log odds against the average candidate.
+    the title out: "unknown", "rated", "seen", "dismissed", "favourite" or a filter. `terms` holds
+    each source's contribution, in log odds against the average candidate.
     """
 
     rank: int | None
     barred: str | None
-    terms: pd.DataFrame
+    terms: dict[str, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,36 +69,44 @@ class Hybrid(Model):
         """How many ratings each of `items` has."""
         return np.sum([audience.parts.baseline.counts for audience in self.audiences], axis=0)
 
-    def person(self, history: History, user: Hashable = None, **marks: Items) -> Person:
-        """Put a history before the audiences."""
+    def person(self, history: History | Person, user: Hashable = None, **marks: Items) -> Person:
+        """Read a history. The result can stand in for it, so that several calls share the work."""
+        if isinstance(history, Person):
+            return history
         return Person(self.audiences, self.query(history, None, **marks), user)
 
     def predict(
-        self, history: History, items: Iterable[Hashable], user: Hashable = None, **marks: Items
+        self,
+        history: History | Person,
+        items: Iterable[Hashable],
+        user: Hashable = None,
+        **marks: Items,
     ) -> pd.DataFrame:
         """Return DataFrame[item, rating, low, high, p_like, thin], in the order asked.
 
         The rating lies from `low` to `high` 80% of the time. `thin` is "" when there is enough
         evidence, and otherwise says what has too few ratings: "history", "title" or "both".
         """
+        return pd.DataFrame(self.outlook(self.person(history, user, **marks), items), copy=False)
+
+    def outlook(self, person: Person, items: Iterable[Hashable]) -> dict[str, Any]:
+        """Return `predict`'s columns, for a caller to whom a frame would cost more than they do."""
         items = list(items)
         titles = self.catalogue.ids.positions(items)
-        person = self.person(history, user, **marks)
         verdict = person.verdict(titles)
         thin = np.full(len(titles), 2)
         thin[titles >= 0] *= self.counts[titles[titles >= 0]] < _THIN_TITLE
         for places, _, reading in person.split(titles):
             thin[places] += len(reading.query.titles) < _THIN_HISTORY
-        columns = {
+        return {
             "item": items,
             **{name: self.clipped(getattr(verdict, name)) for name in ("rating", "low", "high")},
             "p_like": verdict.p_like,
             "thin": np.array(["", "history", "title", "both"], object)[thin],
         }
-        return pd.DataFrame(columns, copy=False)
 
     def recommend(
-        self, history: History, n: int = 10, user: Hashable = None, **options: Any
+        self, history: History | Person, n: int = 10, user: Hashable = None, **options: Any
     ) -> pd.DataFrame:
         """Return DataFrame[item, score, rating], best first.
 
@@ -110,55 +118,50 @@ class Hybrid(Model):
         return self.picks_frame(*person.picks(allowed, n, wishes))
 
     def explain(
-        self, history: History, item: Hashable, user: Hashable = None, **marks: Items
+        self, history: History | Person, item: Hashable, user: Hashable = None, **marks: Items
     ) -> pd.DataFrame:
         """Return DataFrame[source, item, contribution, part, feature, raters, mean].
 
         Contributions sum to the rating before clipping. docs/engine.md lists the sources.
         """
-        titles = self.catalogue.ids.positions([item])
-        [(_, audience, reading)] = self.person(history, user, **marks).split(titles)
-        return self.terms_frame(terms.explain(audience, reading, self.catalogue, int(titles[0])))
+        return self.terms_frame(self.addends(self.person(history, user, **marks), item))
 
-    def reasons(
-        self, history: History, items: Iterable[Hashable], user: Hashable = None, **marks: Items
-    ) -> pd.DataFrame:
-        """Return DataFrame[item, source, because, feature, ratings, mean]: one reason an item."""
-        items = list(items)
+    def addends(self, person: Person, item: Hashable) -> list[Term]:
+        """Return `explain`'s rows, whose titles are positions in `items`."""
+        titles = self.catalogue.ids.positions([item])
+        [(_, audience, reading)] = person.split(titles)
+        return terms.explain(audience, reading, self.catalogue, int(titles[0]))
+
+    def reasons(self, person: Person, items: Iterable[Hashable]) -> list[Reason]:
+        """Give each item the one reason that best accounts for picking it."""
         titles = self.catalogue.ids.positions(items)
-        found = [reasons.Reason("untried")] * len(items)
+        found = [Reason("untried")] * len(titles)
         known = np.flatnonzero(titles >= 0)
-        for places, _, reading in self.person(history, user, **marks).split(titles[known]):
-            given = reasons.reasons(reading, self.catalogue, titles[known[places]])
+        for places, _, reading in person.split(titles[known]):
+            given = reasons(reading, self.catalogue, titles[known[places]])
             for place, reason in zip(known[places], given, strict=True):
                 found[place] = reason
-        frame = pd.DataFrame(found, columns=reasons.Reason._fields)
-        frame["because"] = self.items_column(reason.because for reason in found)
-        frame["feature"] = pd.Series([reason.feature for reason in found], dtype=object)
-        frame.insert(0, "item", items)
-        return frame
+        return found
 
-    def explain_pick(
-        self, history: History, item: Hashable, user: Hashable = None, **options: Any
-    ) -> PickReport:
+    def explain_pick(self, person: Person, item: Hashable, **options: Any) -> PickReport:
         """Say where a title stands in `recommend` with the same options, and why."""
         title = self.catalogue.ids.find(item)
         if title is None:
-            return PickReport(None, "unknown", pd.DataFrame(columns=["source", "contribution"]))
-        person, allowed, wishes = self._request(history, _RANKED, user, **options)
+            return PickReport(None, "unknown", {})
+        person, allowed, wishes = self._request(person, _RANKED, None, **options)
         [(_, audience, reading)] = person.split(np.array([title]))
         rivals = picks.candidates(reading, allowed & audience.holds, _RANKED, wishes)
         rivals = np.append(rivals[rivals != title], title)
         leads = picks.lead(audience, reading, picks.score(audience, reading, rivals, wishes), -1)
-        frame = pd.DataFrame(leads.items(), columns=["source", "contribution"])
         if not allowed[title]:
-            return PickReport(None, self._barred(history, item, title, **options), frame)
+            return PickReport(None, self._barred(person.query, title, **options), leads)
         places = np.flatnonzero(person.picks(allowed, _RANKED, wishes)[0] == title)
-        return PickReport(int(places[0]) + 1 if len(places) else None, None, frame)
+        return PickReport(int(places[0]) + 1 if len(places) else None, None, leads)
 
     def similar(self, item: Hashable, n: int = 10, **filters: Any) -> pd.DataFrame:
         """Return DataFrame[item, similarity], most alike first; empty for an unknown item."""
-        query, allowed = self.request({}, n, seen=[item], **filters)
+        query = self.query({}, seen=[item])
+        allowed = self.allowed(query, n, **filters)
         likeness = np.zeros(len(allowed))
         for title in query.seen:
             holders = [audience for audience in self.audiences if audience.holds[title]]
@@ -205,21 +208,6 @@ class Hybrid(Model):
                 np.copyto(spread[row], np.sqrt(variance) * audience.parts.factors.unit, where=mine)
         return Forecast(self.clipped(rating), spread)
 
-    def information(
-        self, history: History, items: Iterable[Hashable], user: Hashable = None, **marks: Items
-    ) -> Floats:
-        """Return, for each item, the posterior variance about the person over the rating's noise.
-
-        A rating of the item would tell log(1 + information) / 2 nats about their taste.
-        """
-        titles = self.catalogue.ids.positions(items)
-        known, answer = np.flatnonzero(titles >= 0), np.zeros(len(titles))
-        for places, audience, reading in self.person(history, user, **marks).split(titles[known]):
-            factors, own = audience.parts.factors, titles[known[places]]
-            noise = reading.taste.noise / factors.steadiness[own] + factors.doubts[own]
-            answer[known[places]] = uncertainty(reading.taste, factors.means[own]) / noise
-        return answer
-
     def part(self, name: str) -> Model:
         """Return one of `PARTS` as a model of its own."""
         if name not in PARTS:
@@ -230,7 +218,7 @@ class Hybrid(Model):
 
     def _request(
         self,
-        history: History,
+        history: History | Person,
         n: int,
         user: Hashable,
         adventure: float | None = None,
@@ -239,7 +227,9 @@ class Hybrid(Model):
         boost: Mapping[Any, float] | None = None,
         **options: Any,
     ) -> tuple[Person, Mask, Wishes]:
-        query, allowed = self.request(history, n, **options)
+        marks = {name: options.pop(name) for name in MARKS if name in options}
+        person = self.person(history, user, **marks)
+        allowed = self.allowed(person.query, n, **options)
         resembled, lifts = self.catalogue.ids.find(like), None
         if resembled is not None:
             allowed[resembled] = False
@@ -251,17 +241,12 @@ class Hybrid(Model):
                 raise ValueError("every boost must be a finite number")
         adventure = ADVENTURE if adventure is None else adventure
         wishes = Wishes(adventure, diversity, resembled, lifts)
-        return Person(self.audiences, query, user), allowed, wishes
+        return person, allowed, wishes
 
-    def _barred(self, history: History, item: Hashable, title: int, **options: Any) -> str:
-        marks = {
-            "rated": history,
-            **{mark: options.get(mark, ()) for mark in ("seen", "dismissed")},
-        }
-        marks["favourite"] = options.get("favourites", ())
-        limits = {name: options[name] for name in vars(Filters()) if name in options}
-        masks = Filters(**{**vars(options.get("filters") or Filters()), **limits}).masks(
-            self.catalogue
-        )
-        causes = [name for name, items in marks.items() if item in items]
-        return [*causes, *(name for name, mask in masks.items() if not mask[title]), "like"][0]
+    def _barred(self, query: Query, title: int, filters: Filters | None = None, **_: Any) -> str:
+        spent = {"rated": query.titles, "seen": query.seen, "dismissed": query.dismissed}
+        for name, titles in (spent | {"favourite": query.favourites}).items():
+            if title in titles:
+                return name
+        masks = (filters or Filters()).masks(self.catalogue)
+        return next((name for name, mask in masks.items() if not mask[title]), "exclude")

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from engine.arrays import Floats, Ints, Mask, Sparse, per_cell, top, unit_rows, with_values
 from engine.catalogue import Catalogue
@@ -51,7 +52,6 @@ class Parts:
     sharp: Ease
     broad: Ease
     embedding: Floats
-    spectrum: Floats
     years: Ints
     fresh: Ints
 
@@ -59,7 +59,10 @@ class Parts:
     def fit(cls, data: Dataset, panel: Ints, seed: int) -> Self:
         """Fit every part; `panel` lists the raters who may be neighbours."""
         baseline = Baseline.fit(data, adjusted=True)
-        factors = fit_factors(data, panel, seed)
+        with threadpool_limits(1):  # only EASE's products are large enough to gain from threads
+            factors = fit_factors(data, panel, seed)
+            watched = _damped(data.matrix, np.ones(data.matrix.nnz, np.float32))
+            _, embedding = truncated_svd(watched, SVD_RANK, seed, iterations=2)
         size = min(
             int(np.clip(4 * np.sqrt(data.matrix.nnz), 2000, LARGEST_CORE)), len(data.catalogue)
         )
@@ -67,8 +70,6 @@ class Parts:
         core = core[data.title_counts[core] > 0]
         slots = np.full(len(data.catalogue), -1)
         slots[core] = np.arange(len(core))
-        watched = _damped(data.matrix, np.ones(data.matrix.nnz, np.float32))
-        spectrum, embedding = truncated_svd(watched, SVD_RANK, seed, iterations=2)
         gram = gram_matrix(watched[:, core])
         busy = float(gram.diagonal()[:100].sum()) / 100 + 1
         return cls(
@@ -81,7 +82,6 @@ class Parts:
             sharp=Ease.fit(gram.copy(), SHARP_PENALTY * busy),
             broad=Ease.fit(gram, BROAD_PENALTY * busy),
             embedding=embedding,
-            spectrum=spectrum,
             years=year_bins(data.catalogue),
             fresh=fresh_titles(data.catalogue, data.title_counts),
         )

@@ -17,7 +17,7 @@ class Person:
     """A title goes to the audience, among those that hold it, that knows this person best."""
 
     def __init__(self, audiences: tuple[Audience, ...], query: Query, user: Hashable) -> None:
-        self.audiences = audiences
+        self.audiences, self.query = audiences, query
         self.readings = [Reading(each.parts, _within(each, query, user)) for each in audiences]
         self._known = np.concatenate([query.titles, query.seen, query.favourites])
         self._order = [0]

@@ -1,6 +1,6 @@
 """The one reason for a pick that is both true of the model and makes sense to a film fan."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,15 +10,15 @@ from engine.hybrid.parts import liked_from
 from engine.hybrid.reading import Reading
 from engine.hybrid.terms import neighbours_say
 
-_RELATED = 0.33
+_RELATED = 0.2
 _FEATURE_RATINGS = {"director": 2, "cast": 3, "genre": 3}
 
 
 class Reason(NamedTuple):
-    """`because` is a title's position; `ratings` and `mean` describe the ratings behind it."""
+    """`because` is an item; `ratings` and `mean` describe the ratings behind it."""
 
     source: str
-    because: int | None = None
+    because: Any = None
     feature: str | None = None
     ratings: float = np.nan
     mean: float = np.nan
@@ -26,30 +26,42 @@ class Reason(NamedTuple):
 
 def reasons(reading: Reading, catalogue: Catalogue, titles: Ints) -> list[Reason]:
     """Give each title a reason, trying not to lean on the same rated title every time."""
-    loved, drive = _drivers(reading, titles)
-    found = []
-    for title, pulls in zip(titles.tolist(), drive, strict=True):
-        reason = _by_feature(reading, catalogue, title, "director")
-        if reason is None and pulls.max(initial=0) > 0:
-            reason = Reason("title", int(loved[pulls.argmax()]))
-            drive[:, pulls.argmax()] /= 2
-        found.append(
-            reason
-            or _by_feature(reading, catalogue, title, "cast")
-            or _by_raters(reading, title)
-            or _by_feature(reading, catalogue, title, "genre")
-            or _by_crowd(reading, title)
-        )
-    return found
+    query, items = reading.query, catalogue.ids.values
+    cited = {"title": _loved(reading), "seen": np.setdiff1d(query.seen, query.titles)}
+    drives = {source: _drive(reading, titles, among) for source, among in cited.items()}
+
+    def by_title(source: str, place: int) -> Reason | None:
+        pulls = drives[source][place]
+        if pulls.max(initial=0) <= 0:
+            return None
+        drives[source][:, best := pulls.argmax()] /= 2
+        return Reason(source, items.item(cited[source][best]))
+
+    return [
+        _by_feature(reading, catalogue, title, "director")
+        or by_title("title", place)
+        or _by_feature(reading, catalogue, title, "cast")
+        or _by_raters(reading, title)
+        or by_title("seen", place)
+        or _by_feature(reading, catalogue, title, "genre")
+        or _by_crowd(reading, title)
+        for place, title in enumerate(titles.tolist())
+    ]
 
 
-def _drivers(reading: Reading, titles: Ints) -> tuple[Ints, Floats]:
-    """Return the titles the person loved, and (titles, loved) how well each accounts for a pick."""
-    parts, query = reading.parts, reading.query
-    liked = liked_from(parts.scale)
-    bar = np.clip(query.mean(liked), liked - parts.factors.unit * 0.6, liked)
+def _loved(reading: Reading) -> Ints:
+    """Return the titles that the person rated well, and their other favourites."""
+    query, liked = reading.query, liked_from(reading.parts.scale)
+    bar = np.clip(query.mean(liked), liked - reading.parts.factors.unit * 0.6, liked)
     favourites = np.setdiff1d(query.favourites, query.titles[query.ratings < bar])
-    loved = np.union1d(query.titles[query.ratings >= bar], favourites)
+    return np.union1d(query.titles[query.ratings >= bar], favourites)
+
+
+def _drive(reading: Reading, titles: Ints, loved: Ints) -> Floats:
+    """Return (titles, loved): how well each of the person's titles accounts for each pick."""
+    parts = reading.parts
+    if not len(loved):
+        return np.zeros((len(titles), 0))
     related = parts.similarity(titles, loved)
     rows, columns = parts.slots[loved], parts.slots[titles]
     drive = np.ones(related.shape)
@@ -58,8 +70,7 @@ def _drivers(reading: Reading, titles: Ints) -> tuple[Ints, Floats]:
         learned = np.add(*(ease.step * ease.weights[cut] for ease in (parts.sharp, parts.broad))).T
         # Off the core, likeness itself is what brings a title forward.
         drive = np.where((columns >= 0)[:, None] & (rows >= 0), learned, 0.003 * related)
-    drive *= related**2 * (related >= _RELATED) * (titles[:, None] != loved)
-    return loved, drive
+    return drive * related**2 * (related >= _RELATED) * (titles[:, None] != loved)
 
 
 def _by_feature(reading: Reading, catalogue: Catalogue, title: int, facet: str) -> Reason | None:

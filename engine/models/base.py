@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints, Mask, top
 from engine.catalogue import Catalogue
-from engine.dataset import History, Items, Query, Scale
+from engine.dataset import MARKS, History, Items, Query, Scale
 from engine.filters import Filters
 from engine.ids import Ids
 
@@ -105,7 +105,9 @@ class Model:
         self, history: History, n: int = 10, user: Hashable = None, **options: Any
     ) -> pd.DataFrame:
         """Return DataFrame[item, score, rating], best first. Options are marks and `Filters`."""
-        query, allowed = self.request(history, n, user, **options)
+        marks = {name: options.pop(name) for name in MARKS if name in options}
+        query = self.query(history, user, **marks)
+        allowed = self.allowed(query, n, **options)
         picks, scores = self.scorer.rank(query, np.flatnonzero(allowed), n)
         return self.picks_frame(picks, scores, self.scorer.stars(query, picks))
 
@@ -118,24 +120,13 @@ class Model:
         unknown = [Term("prediction", np.nan)]
         return self.terms_frame(unknown if title is None else self.scorer.terms(query, title))
 
-    def request(
-        self,
-        history: History,
-        n: int,
-        user: Hashable = None,
-        seen: Items = (),
-        dismissed: Items = (),
-        favourites: Items = (),
-        filters: Filters | None = None,
-        **limits: Any,
-    ) -> tuple[Query, Mask]:
-        """Return a request's query and the titles it may be offered."""
+    def allowed(self, query: Query, n: int, filters: Filters | None = None, **limits: Any) -> Mask:
+        """Mark the titles that a request for n picks may be offered."""
         if n < 0:
             raise ValueError(f"n must not be negative, but is {n}")
-        query = self.query(history, user, seen, dismissed, favourites)
         allowed = Filters(**{**vars(filters or Filters()), **limits}).allowed(self.catalogue)
         allowed[query.spent] = False
-        return query, allowed
+        return allowed
 
     def clipped(self, stars: Floats) -> Floats:
         """Keep predictions on the scale, unless the model was fitted with clip=False."""
@@ -146,14 +137,11 @@ class Model:
         columns = {"item": self.items[picks], "score": scores, "rating": self.clipped(stars)}
         return pd.DataFrame(columns, copy=False)
 
-    def items_column(self, titles: Iterable[int | None]) -> pd.Series:
-        """Name titles in a column that keeps None, and so never turns ids into floats."""
-        items = [None if title is None else self.items.item(title) for title in titles]
-        return pd.Series(items, dtype=object)
-
     def terms_frame(self, terms: list[Term]) -> pd.DataFrame:
         """Build `explain`'s answer."""
         frame = pd.DataFrame(terms, columns=Term._fields)
-        frame.insert(1, "item", self.items_column(term.title for term in terms))
+        # As objects, so that None does not turn the ids into floats.
+        items = [None if term.title is None else self.items.item(term.title) for term in terms]
+        frame.insert(1, "item", pd.Series(items, dtype=object))
         frame["feature"] = pd.Series([term.feature for term in terms], dtype=object)
         return frame.drop(columns="title")

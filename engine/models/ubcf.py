@@ -20,7 +20,8 @@ from engine.dataset import Dataset, Query
 from engine.models.base import Scorer
 
 # With `overlap_power`, a search reads this many ratings at most: those of the rarest titles.
-_SEARCH_BUDGET = 60_000
+_SEARCH_BUDGET = 40_000
+_FEW_RATERS = 2000
 
 
 class Neighbours(NamedTuple):
@@ -85,29 +86,47 @@ class UBCF(Scorer):
             rarest = rarest[: max(counts[rarest].cumsum().searchsorted(_SEARCH_BUDGET), 8)]
             titles, centred, counts = titles[rarest], centred[rarest], counts[rarest]
         shared = cells(self.by_title, titles)
-        mine, theirs = shared.spread(centred), shared.values.astype(float)
-        norms = np.sqrt(
-            shared.by_column(mine * mine, width) * shared.by_column(theirs * theirs, width)
-        )
-        cosine = ratio(shared.by_column(mine * theirs, width), norms)
+        raters, mine, theirs = shared.columns, shared.spread(centred), shared.values
+        among: Ints = np.arange(width)
+        closeness = np.ones(width)
         if self.shrinkage or self.overlap_power:
             overlap = shared.by_column(shared.spread(np.log1p(width / (counts + 1))), width)
-            cosine *= overlap / (overlap + self.shrinkage + 1e-9)
-        weights = (cosine + 1) / 2
-        weights *= (
-            (overlap * self._reach) ** self.overlap_power if self.overlap_power else norms > 0
-        )
+            closeness = overlap * self._reach
         if query.rater is not None:
-            weights[query.rater] = 0
-        raters = top(weights, self.neighbours)
-        raters = raters[weights[raters] > 0]
-        return Neighbours(raters, weights[raters])
+            closeness[query.rater] = 0
+        if self.overlap_power and width > _FEW_RATERS:
+            # Overlap weighs far more than agreement, so only those with the most are compared.
+            among, places = top(closeness, 4 * self.neighbours), np.full(width, -1)
+            places[among] = np.arange(len(among))
+            [kept] = (places.take(raters) >= 0).nonzero()
+            raters, mine, theirs = places[raters[kept]], mine[kept], theirs[kept]
+            overlap, closeness = overlap[among], closeness[among]
+        own, other, both = (
+            np.bincount(raters, products, len(among)).astype(float, copy=False)
+            for products in (mine * mine, np.square(theirs, dtype=float), mine * theirs)
+        )
+        norms = np.sqrt(own * other)
+        cosine = ratio(both, norms)
+        if self.shrinkage:
+            cosine *= overlap / (overlap + self.shrinkage)
+        weights = (cosine + 1) / 2
+        if self.overlap_power:
+            weights *= closeness**self.overlap_power
+        else:  # hundreds tie at 1, and the earliest should win, whatever the rounding errors
+            weights = weights.round(6) * (norms * closeness > 0)
+        best = top(weights, self.neighbours)
+        best = best[weights[best] > 0]
+        return Neighbours(among[best], weights[best])
 
     def tally(self, neighbours: Neighbours) -> tuple[Floats, Floats]:
         """Return, for every title, the neighbours' share of weight and their weighted ratings."""
         rated, width = cells(self.by_rater, neighbours.raters), len(self.offsets)
         shares = rated.spread(neighbours.weights / neighbours.weights.sum())
         return rated.by_column(shares, width), rated.by_column(shares * rated.values, width)
+
+    def scores(self, query: Query, titles: Ints) -> Floats:
+        """Rank by predicted rating, with ties going to the earlier title."""
+        return self.stars(query, titles).round(5)
 
     def stars(self, query: Query, titles: Ints) -> Floats:
         """Add the neighbours' weighted mean to the history's centre."""

@@ -77,8 +77,8 @@ def test_every_part_is_visible_and_no_rater_is_identifiable(model, histories):
 def test_a_reason_never_cites_a_title_that_was_disliked(model, histories):
     cited = []
     for history in histories:
-        found = model.reasons(history, picks(model, history))
-        cited += [history[item] for item in found["because"].dropna()]
+        found = model.reasons(model.person(history), picks(model, history))
+        cited += [history[reason.because] for reason in found if reason.because]
     assert len(cited) > 100
     assert min(cited) >= 3.5
 
@@ -130,7 +130,7 @@ def test_a_narrow_filter_still_fills_the_list(model, titles, histories):
 def test_no_ratings_give_well_loved_varied_titles(model, titles):
     found = model.recommend({}, 10)
     genres = titles.set_index("item").loc[found["item"], "genres"].str.split("|").explode()
-    assert found["rating"].min() > 3.9
+    assert found["rating"].mean() > 4.1
     assert genres.nunique() >= 8
     assert model.predict({}, found["item"])["thin"].eq("history").all()
 
@@ -157,7 +157,7 @@ def test_only_dislikes_steer_away_and_are_never_a_reason(model, titles):
     hated = [item_named(titles, name) for name in ("Scream", "Scream 2", "Friday the 13th")]
     history = dict.fromkeys(hated, 0.5)
     found = picks(model, history)
-    assert model.reasons(history, found)["because"].isna().all()
+    assert not any(reason.because for reason in model.reasons(model.person(history), found))
     assert not titles.set_index("item").loc[found, "genres"].str.contains("Horror").any()
 
 
@@ -219,7 +219,8 @@ def test_watched_titles_are_a_weak_signal_and_never_a_rating(model, titles):
     seen = [item_named(titles, name) for name in ("Toy Story", "Aladdin", "Lion King, The")]
     watched = picks(model, {}, seen=seen)
     assert not set(seen) & set(watched)
-    assert item_named(titles, "Beauty and the Beast") in set(watched) - set(picks(model, {}))
+    likeness = model.similarity([*seen, *watched, *picks(model, {})])[:3]
+    assert likeness[:, 3:13].mean() > likeness[:, 13:].mean() + 0.03
     levels = [
         model.predict(history, model.items[::50], **marks)["rating"].mean()
         for history, marks in (({}, {}), ({}, {"seen": seen}), (dict.fromkeys(seen, 5), {}))

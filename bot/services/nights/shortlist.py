@@ -31,7 +31,7 @@ _PASSED_OVER_COST = 0.2  # stars, so that a weekly night is not offered the same
 _STRANGE_KIND_COST = 0.15  # stars for each e-fold rarer that a kind is in the group's ratings
 _AVOIDED_COST = 3.0  # stars: enough to rule a genre out, unless the theme leaves nothing else
 _FAVOURITES_COMPARED = 150
-_ALIKE = 0.15
+_ALIKE = 0.35
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def picks(
     left_out: Sequence[str],
 ) -> Reply:
     """Show the best titles for some members who share, and say who was left out."""
-    lines = [f"For {_names(list(names.values()))}"]
+    lines = [f"For {_names(sorted(names.values(), key=str.casefold))}"]
     for entry, stars in found:
         title = titles[entry.title_id]
         lines.append(

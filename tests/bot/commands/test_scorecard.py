@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from bot.dispatch import jobs
 from bot.services import experiments, scorecard
 from bot.services.caller import Caller
 from data.store import forecasts, picks
@@ -52,7 +53,11 @@ async def test_private_members_are_pooled_only_from_five_up(club):
         assert "Matrix" not in said
 
 
-async def test_the_report_posts_itself_once_a_week(club):
+async def test_the_report_posts_itself_once_a_week(club, monkeypatch):
+    # Other jobs tick every minute, and simcord would run a week of those ticks.
+    monkeypatch.setattr(jobs, "_JOBS", [job for job in jobs._JOBS if job[1] >= 3600])
+    await club.restart()
+
     def posts():
         return [m for m in club.channel.history() if m.embeds and not m.flags.ephemeral]
 

@@ -9,6 +9,7 @@ from engine.evaluation import suite
 from engine.evaluation.plan import Plan
 from engine.evaluation.splits import Protocol, TooFewRatingsError, split
 from engine.evaluation.suite import AVERAGE, OWN_AVERAGE, evaluate
+from engine.evaluation.trial import ask
 from tests.engine.made_up import SCALE, history_of, made_up
 
 RATINGS, TITLES = made_up()
@@ -121,10 +122,13 @@ def test_below_the_quorum_nothing_is_run_or_the_figure_is_withheld():
 def test_the_methods_agree_with_recommenderlab_on_the_anime_ratings(shared):
     """The figures are recommenderlab 1.0.7's; benchmarks/versus_recommenderlab.py remakes them."""
     anime = corpora.read(shared / "data" / "anime")
-    plan = Plan(("popular:clip=false", "svd:clip=false", "ubcf:clip=false"), (), Protocol.GIVEN_N)
-    found = evaluate(anime.ratings, anime.frame(), anime.scale, anime.good, plan)
-    rmse, precision = found.table.rmse.to_numpy(), found.by_length.query("length == 30").precision
-    np.testing.assert_allclose(rmse[:2], [1.2476, 1.3046], atol=0.01)
-    np.testing.assert_allclose(precision[:2], [0.2507, 0.0003], atol=0.003)
-    # Ties decide UBCF's neighbours. The benchmark breaks them as R does, and then agrees closely.
-    assert (rmse[2], precision.iloc[2]) == pytest.approx((1.5088, 0.0538), abs=0.02)
+    [part], titles = split(anime.ratings, Protocol.GIVEN_N), anime.frame().sort_values("item")
+    by_id = part.train.sort_values("user")  # R's order, which decides UBCF's many ties
+    theirs = {"popular": (1.2476, 0.2507), "svd": (1.3046, 0.0003), "ubcf": (1.5088, 0.0538)}
+    for method, (rmse, precision) in theirs.items():
+        model = engine.fit(by_id, titles, anime.scale, method, clip=False)
+        said = ask(model, part, anime.good, lambda done: None)
+        errors = said.cells.rating - said.cells.truth
+        assert np.sqrt((errors**2).mean()) == pytest.approx(rmse, abs=0.01), method
+        hits = np.stack(said.lists.hits.tolist())[:, :30]
+        assert hits.mean() == pytest.approx(precision, abs=0.003), method
