@@ -89,4 +89,3 @@ def _tune_for_serving() -> None:
     # The titles and the imported code live for good, and each full collection would walk them.
     gc.freeze()
     gc.set_threshold(10_000)
-    gc.enable()

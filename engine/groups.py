@@ -162,5 +162,5 @@ def _familiarity(model: Hybrid) -> Floats:
     """Mark down titles that few have rated: they are hard to find, and their stars are a guess."""
     counts = model.counts + 1.0
     rank = min(_WELL_KNOWN, len(counts))
-    well_known = np.partition(counts, -rank)[-rank] if rank else 1
+    well_known = np.sort(counts)[-rank] if rank else 1
     return _OBSCURITY_COST * np.log(np.minimum(counts / well_known, 1))

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -34,8 +35,7 @@ class Ids:
 
     def positions(self, values: Iterable[Hashable]) -> Ints:
         """Return each id's position, with -1 for an unknown one."""
-        find = self._positions.get
-        return np.array([find(value, -1) for value in values], dtype=np.intp)
+        return np.fromiter(map(self._positions.get, values, repeat(-1)), np.intp)
 
     def known(self, values: Iterable[Hashable]) -> Ints:
         """Return the positions of the known ids only."""

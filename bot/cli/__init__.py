@@ -3,6 +3,7 @@
 Those modules import the bot and the engine inside their commands, to keep `--help` quick.
 """
 
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -34,7 +35,8 @@ app = typer.Typer(
 
 @app.callback()
 def _group() -> None:
-    """Keep `matinee` a group of subcommands however many there are."""
+    # Loading the catalogue makes a million objects and no garbage.
+    gc.set_threshold(1_000_000)
 
 
 for _module in pkgutil.iter_modules(__path__, f"{__name__}."):

@@ -1,7 +1,5 @@
 """`matinee run`."""
 
-import gc
-
 import typer
 
 
@@ -11,7 +9,6 @@ def register(app: typer.Typer) -> None:
     @app.command()
     def run() -> None:
         """Connect to Discord and serve until stopped. Needs DISCORD_TOKEN."""
-        gc.disable()  # until the bot serves: starting makes a million objects and no garbage
         from bot.running import main
 
         main()

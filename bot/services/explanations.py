@@ -39,6 +39,7 @@ class Standing(NamedTuple):
     terms: dict[str, float]
     watch_first: Title | None
     spoiled_by: Title | None  # an earlier part that the member disliked
+    goes_with: Title | None = None  # the liked title that a list gives as its reason
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,10 @@ async def explain(
                 options = {**request.wishes, "filters": request.filters(taste)}
                 report = model.explain_pick(person, title.id, **options)
                 standing = _standing(report, catalogue, taste, title, picked_for is not None)
+                [reason] = model.reasons(person, [title.id])
+                liked = catalogue.get(reason.because) if reason.source == "title" else None
+                if liked and caller.viewer.may_see(liked):
+                    standing = standing._replace(goes_with=liked)
         influences = _influences(moves, model, catalogue, caller, taste)
         return Explanation(
             predict(model, taste, title, person), average.contribution, influences, parts, standing

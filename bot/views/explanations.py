@@ -154,6 +154,8 @@ def _standing(standing: Standing) -> str:
         verdict = f"It is about number {standing.rank} in line."
     ranked = sorted((-abs(v), v < 0, k) for k, v in standing.terms.items() if k in _TERMS)
     lines = [verdict]
+    if standing.goes_with is not None and standing.rank is not None:
+        lines[0] += f" Of the titles you liked, {text.name(standing.goes_with)} brings it up most."
     for against, opening in ((False, "Helping it"), (True, "Holding it back")):
         if said := [_TERMS[term][against] for _, side, term in ranked[:3] if side == against]:
             lines.append(f"{opening}: {'; '.join(said)}.")

@@ -4,11 +4,13 @@ import copy
 import heapq
 import math
 from collections.abc import Iterable, Iterator, Mapping
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from data.catalogue.index import NameIndex
 from data.catalogue.title import OutsideIds, Title, title_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MOST_SITELINKS = 150  # about what the best-known films have
 _MOST_RECENT = 3000  # changed titles that are indexed apart before everything is indexed again
@@ -111,6 +113,6 @@ class Catalogue:
         rated = math.log1p(title.public_count) / math.log1p(self._most_rated["anime" in title.kind])
         return min(1.0, max(rated, math.sqrt(title.sitelinks / _MOST_SITELINKS)))
 
-    def frame(self) -> pd.DataFrame:
+    def frame(self) -> "pd.DataFrame":
         """Lay the titles out for the engine."""
         return title_frame(self)

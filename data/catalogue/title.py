@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 UNSAVED = 0  # the id of a title that is not in the database
 
@@ -82,8 +83,10 @@ class Title:
         return self.name if self.year is None else f"{self.name} ({self.year})"
 
 
-def title_frame(titles: Iterable[Title]) -> pd.DataFrame:
+def title_frame(titles: Iterable[Title]) -> "pd.DataFrame":
     """Lay titles out as the engine takes them. Lists are joined by "|"; unknown numbers are NaN."""
+    import pandas as pd  # slow to import, and a search does not need it
+
     columns = ["item", "title", "year", "genres", "kind", "runtime", "episodes"]
     rows = [
         (

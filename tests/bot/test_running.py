@@ -63,8 +63,7 @@ async def get(port, path):
         ({"MATINEE_SHARDS": "2-3"}, "MATINEE_SHARD_COUNT"),
     ],
 )
-def test_bad_settings_get_one_line(variables, cause, monkeypatch):
-    monkeypatch.setattr("gc.disable", lambda: None)
+def test_bad_settings_get_one_line(variables, cause):
     result = CliRunner().invoke(app, ["run"], env=variables)
     assert result.exit_code == 1
     assert cause in result.output

@@ -26,6 +26,12 @@ def take_histories(frame: pd.DataFrame, count: int) -> tuple[pd.DataFrame, list[
     return frame[~frame["userId"].isin(chosen)], [frame[frame["userId"] == r] for r in chosen]
 
 
+def as_spreadsheet(history: pd.DataFrame) -> bytes:
+    """Write a history as the file that someone might keep."""
+    rows = history[["title", "year", "rating"]].astype({"year": "Int64"})
+    return str(rows.rename(columns=str.capitalize).to_csv(index=False)).encode()
+
+
 async def install_corpus(core: Core, frame: pd.DataFrame) -> None:
     """Install the ratings that were not given to members."""
     await corpora.install(core.db, core.settings, from_movielens_frame(frame))

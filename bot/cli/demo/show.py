@@ -1,6 +1,7 @@
 """The demo: the real bot on simcord, in a folder that is deleted afterwards."""
 
 import asyncio
+import gc
 import signal
 import tempfile
 from contextlib import suppress
@@ -21,6 +22,7 @@ _PATIENCE = 300  # seconds that simcord waits for the bot, which may be evaluati
 
 def main(*, serve: bool, port: int | None) -> None:
     """Give the tour and, with `serve`, keep the page up until interrupted."""
+    gc.set_threshold(10_000)
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # it plays no sound
     with (
         tempfile.TemporaryDirectory(prefix="matinee-demo-") as home,
@@ -36,7 +38,7 @@ async def _show(bot: Matinee, serve: bool, port: int | None) -> None:
         with suppress(NotImplementedError):  # Windows has no SIGTERM
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, showing.cancel)
     print("Fitting a model on MovieLens ratings (GroupLens, non-commercial use)…", flush=True)
-    corpus, histories = seed.take_histories(seed.movielens_frame(), len(_REGULARS))
+    corpus, (brought, *histories) = seed.take_histories(seed.movielens_frame(), len(_REGULARS) + 1)
     try:
         await bot.core.open()
         await seed.install_corpus(bot.core, corpus)
@@ -46,7 +48,7 @@ async def _show(bot: Matinee, serve: bool, port: int | None) -> None:
             ids = [member.id for member in cast.regulars]
             await seed.give_histories(bot.core, env.guild.id, ids, histories)
             await env.settle()
-            await give_tour(env, cast)
+            await give_tour(cast, seed.as_spreadsheet(brought))
             if serve:
                 await _serve(env, cast, port)
             else:
@@ -61,6 +63,7 @@ def _cast(env: simcord.Env) -> Cast:
     admins = guild.create_role("Admins", permissions=discord.Permissions(manage_guild=True))
     return Cast(
         guild.create_text_channel("movie-night", topic="Type / to see what Matinee can do"),
+        guild.create_text_channel("last-night"),
         guild.add_member(env.create_user("you"), roles=[admins]),
         guild.add_member(env.create_user("newcomer")),
         [guild.add_member(env.create_user(name), roles=[admins]) for name in _REGULARS],

@@ -32,7 +32,7 @@ class Scene:
     titles: Mapping[int, Title]
     voters: int = 0
     raters: int = 0
-    shared: list[Card] = field(default_factory=list)  # sharers' ratings, once revealed
+    shared: list[tuple[str, Card]] = field(default_factory=list)  # sharers' names and ratings
     verdict: Verdict | None = None
 
     @property
@@ -61,7 +61,7 @@ async def scene_of(core: Core, night: Night, roll: RollCall) -> Scene:
     if night.stage != Stage.REVEALED:
         return Scene(night, guests, entries, titles, voters, len(cards))
     sharers = await _sharers(core, night.server_id, {card.member_id for card in cards}, roll)
-    shared = [card for card in cards if card.member_id in sharers]
+    shared = [(sharers[card.member_id], card) for card in cards if card.member_id in sharers]
     return Scene(
         night, guests, entries, titles, 0, len(cards), shared, verdict(night, cards, sharers)
     )
@@ -124,7 +124,9 @@ async def pick(
     return picks, await titles_of(core, [each.entry for each in picks])
 
 
-async def _sharers(core: Core, server_id: int, among: set[int], roll: RollCall) -> Collection[int]:
+async def _sharers(
+    core: Core, server_id: int, among: set[int], roll: RollCall
+) -> Mapping[int, str]:
     return await roll(server_id, among.intersection(await sharing.sharers(core, server_id)))
 
 

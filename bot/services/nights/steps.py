@@ -4,7 +4,7 @@ gathering -> voting -> decided -> rating -> revealed, or called off from the fir
 """
 
 import secrets
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import replace
 from datetime import timedelta
 
@@ -19,8 +19,8 @@ from data.store.night_votes import Entry, Reason
 from data.store.nights import Ending, Night, PostKind, Stage, Step
 from engine import ballots, groups
 
-# Given a server and some members, it says which of them are still there.
-RollCall = Callable[[int, Collection[int]], Awaitable[Collection[int]]]
+# Given a server and some members, it names those who are still there.
+RollCall = Callable[[int, Collection[int]], Awaitable[Mapping[int, str]]]
 Commit = Callable[[Connection, Night], Awaitable[None]]
 
 SUGGESTIONS = 5

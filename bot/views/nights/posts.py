@@ -14,7 +14,7 @@ from bot.views import text
 from bot.views.nights import tally, wording
 from bot.views.ratings import star_menu
 from bot.views.reply import Button, Link, Reply, Row, card
-from bot.views.sharing import count_me_in
+from bot.views.sharing import count_me_in, member_name
 from data.store.nights import WATCHED, Night, Post, PostKind, Stage
 
 _MOST_PINGED = 80  # mentions that fit in a message
@@ -53,18 +53,19 @@ def retired(scene: Scene, kind: str, current: Post | None) -> Reply:
 def _invite(scene: Scene) -> Reply:
     night = scene.night
     lines = [*wording.timetable(night), *wording.theme(night)]
-    if night.host_id:
-        lines.append(f"**Host:** <@{night.host_id}>{', every week' if night.weekly_slot else ''}")
+    if night.weekly_slot:
+        lines.append("It repeats every week.")
     lines.append(
         "\nI make the shortlist from the taste of those who join. It shows nobody's private "
         f"ratings. You can each nominate {PER_MEMBER} titles too."
     )
     nominated = [wording.short_name(scene.titles.get(entry.title_id)) for entry in scene.entries]
-    fields = [_guests(scene), ("Nominated", "\n".join(nominated))]
-    rows = [[*_door(night), _nominate(night)], _controls(night)]
-    return Reply(
-        card(f"{wording.heading(night)}: who is in?", lines, fields=fields), rows, public=True
-    )
+    fields = [("Nominated", "\n".join(nominated))]
+    embed = card(f"{wording.heading(night)}: who is in?", lines, fields=fields)
+    # Outside the embed, where a client that has not met a member yet shows their id for a name.
+    host = f"**Host:** <@{night.host_id}>\n" if night.host_id else ""
+    joined = f"{host}**Joined: {len(scene.guests)}** {wording.mentions(scene.guests)}"
+    return Reply(embed, [[*_door(night), _nominate(night)], _controls(night)], joined, public=True)
 
 
 def _vote(scene: Scene) -> Reply:
@@ -82,7 +83,7 @@ def _vote(scene: Scene) -> Reply:
         "Tap your favourite, then more to rank them. **My ballot** has your one veto. "
         "Ballots are secret, and you can change yours until the close."
     )
-    fields = [(f"{scene.voters} of {len(scene.guests)} voted", how), _guests(scene)]
+    fields = [(f"{scene.voters} of {len(scene.guests)} voted", how)]
     choices = [
         Button(
             f"{entry.number} · {text.plain(titles[entry.title_id].name, 24)}",
@@ -106,7 +107,7 @@ def _result(scene: Scene) -> Reply:
         lines.append(f"**Show:** {wording.when(night.show_at) if night.show_at else 'now. Enjoy!'}")
     else:
         lines.append("Watched." if night.stage in WATCHED else wording.state(night))
-    fields = [*tally.fields(scene), _guests(scene)]
+    fields = tally.fields(scene)
     heading = f"The winner is {wording.short_name(winner)}"
     rows = [_door(night), _controls(night)] if night.stage == Stage.DECIDED else []
     reply = _to(scene.guests, "The result is in.", heading, lines, fields, rows)
@@ -159,10 +160,10 @@ def _reveal(scene: Scene) -> Reply:
         ratings = text.count(verdict.raters, "rating")
         lines.append(f"**{text.predicted(verdict.stars)}** from {ratings}")
         lines.append(f"I had predicted {text.predicted(verdict.predicted)}.")
-    best_first = sorted(scene.shared, key=lambda given: -given.stars)
+    best_first = sorted(scene.shared, key=lambda named: -named[1].stars)
     lines += [""] * bool(best_first) + [
-        f"{text.stars(given.stars)} <@{given.member_id}> · predicted {given.predicted:.1f}"
-        for given in best_first[:50]
+        f"{text.stars(given.stars)} {member_name(name)} · predicted {given.predicted:.1f}"
+        for name, given in best_first[:50]
     ]
     rows = []
     private = scene.raters - len(scene.shared)
@@ -201,10 +202,6 @@ def _to(
     said = f"{news} {wording.mentions(member_ids, _MOST_PINGED)}".strip()
     embed = card(heading, lines, fields=fields)
     return Reply(embed, rows, said, public=True, ping=member_ids[:_MOST_PINGED])
-
-
-def _guests(scene: Scene) -> tuple[str, str]:
-    return f"Joined: {len(scene.guests)}", wording.mentions(scene.guests) or "Nobody yet."
 
 
 def _door(night: Night) -> list[Button]:

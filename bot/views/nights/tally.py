@@ -14,7 +14,7 @@ _RULES = {
     "head-to-head wins decided (Schulze's method).",
     Rule.TIE_BREAK: "The ballots left a tie, which went to the best predicted stars for the group.",
 }
-_LINES_PER_FIELD = 5
+_FIELD_LENGTH = 950
 
 
 def fields(scene: Scene) -> list[tuple[str, str]]:
@@ -30,11 +30,12 @@ def fields(scene: Scene) -> list[tuple[str, str]]:
             f"The runner-up, {wording.short_name(runner_up)}, carries over to the next night."
         )
     entries = sorted(scene.entries, key=lambda entry: (entry.place is None, entry.place))
-    lines = [_line(scene, entry, rule) for entry in entries]
-    tally = [
-        ("\u200b" if start else "Tally", "\n".join(lines[start : start + _LINES_PER_FIELD]))
-        for start in range(0, len(lines), _LINES_PER_FIELD)
-    ]
+    blocks = [""]
+    for line in (_line(scene, entry, rule) for entry in entries):
+        if len(blocks[-1] + line) > _FIELD_LENGTH:
+            blocks.append("")
+        blocks[-1] += f"{line}\n"
+    tally = [("\u200b" if at else "Tally", block.strip()) for at, block in enumerate(blocks)]
     return [("Why it won", " ".join(why)), *tally]
 
 

@@ -10,6 +10,7 @@ from data.store.night_votes import Entry, Reason
 from data.store.nights import Ending, Night, Post, Stage
 
 _FEW_RATINGS = 10
+_WELL_LOVED = 3.8
 _ENDINGS = {
     Ending.CANCELLED: "It was cancelled.",
     Ending.NOBODY_JOINED: "Nobody joined, so it is off.",
@@ -87,6 +88,8 @@ def reason(entry: Entry, titles: Mapping[int, Title]) -> str:
         return f"Like {text.escape(because.name, 40)}, a hit here"
     if title.public_stars is None or title.public_count < _FEW_RATINGS:
         return "Little known, and worth a gamble"
+    if title.public_stars < _WELL_LOVED:
+        return "A good fit for this group"
     return (
         f"{text.count(title.public_count, 'viewer')} gave it {text.predicted(title.public_stars)}"
     )

@@ -81,8 +81,8 @@ async def test_a_week_long_night_for_six_with_a_restart_between_every_two_steps(
     await evening.wait(minutes=3)
     reveal = text(evening.card)
     assert "3.5★ from 6 ratings\nI had predicted" in reveal
-    assert f"★★★★★ <@{alice.id}>" in reveal
-    assert all(str(member.id) not in reveal for member in (dan, eve, fay))
+    assert "★★★★★ alice" in reveal
+    assert all(member.name not in reveal.split() for member in (dan, eve, fay))
     assert [await club.stars(member, listed[1]) for member in six] == [5, 4, 3, 4.5, 3.5, 1]
     await club.restart()
 
