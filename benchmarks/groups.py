@@ -36,7 +36,7 @@ from engine.evaluation.splits import Protocol, split
 # Each set's folder, and the highest rating that counts as unhappy.
 SETS = {"films": ("ml-latest-small", 2.5), "anime": ("anime", 5)}
 GROUPS, SIZE, FEWEST_HIDDEN, FEWEST_TITLES = 1500, 4, 100, 10
-NIGHTS, CLUBS, FEWEST_FOR_A_CLUB = 10, 500, 20
+NIGHTS, CLUBS, FEWEST_FOR_A_CLUB = 10, 500, 40
 MOST_DRAWS = 200_000
 TIMED_GUESTS, TIMED_RUNS = 25, 9
 
@@ -45,7 +45,6 @@ TIMED_GUESTS, TIMED_RUNS = 25, 9
 class Group:
     """Four raters, the titles that they may choose among, and their (raters, titles) ratings."""
 
-    draw: int
     guests: list[groups.Guest]
     items: list[int]
     truth: np.ndarray
@@ -69,87 +68,87 @@ class Trial:
     def groups(self, fewest_titles: int) -> Iterator[Group]:
         """Draw groups at random, and yield those with enough titles in common."""
         rng = np.random.default_rng(self.seed)
-        for draw in range(MOST_DRAWS):
+        for _ in range(MOST_DRAWS):
             four = [self.raters[at] for at in rng.choice(len(self.raters), SIZE, replace=False)]
             items = sorted(set(four[0][1]).intersection(*(hidden for _, hidden in four[1:])))
             if len(items) >= fewest_titles:
                 truth = np.array([[hidden[item] for item in items] for _, hidden in four])
-                yield Group(draw, [guest for guest, _ in four], items, truth)
+                yield Group([guest for guest, _ in four], items, truth)
 
 
 def single_nights(trial: Trial, unhappy: float) -> dict[str, float]:
     """Compare the group rule's first choice with the most-rated title."""
-    ours, popular, draws = [], [], []
+    ours, popular = [], []
     for group in islice(trial.groups(FEWEST_TITLES), GROUPS):
         appraisal = groups.appraise(trial.model, group.guests, group.items)
         ours.append(group.truth[:, appraisal.ranking([1] * SIZE)[0]])
         popular.append(group.truth[:, trial.popularity.reindex(group.items, fill_value=0).argmax()])
-        draws.append(group.draw)
     upset, usually = (np.min(chosen, axis=1) <= unhappy for chosen in (ours, popular))
-    early = np.array(draws) < GROUPS
     return {
         "groups": len(ours),
         "unhappy": upset.mean(),
         "unhappy_popular": usually.mean(),
         "unhappy_vs_popular": upset.mean() / usually.mean(),
-        "groups_in_first_1500_draws": early.sum(),
-        "unhappy_vs_popular_in_first_1500_draws": upset[early].mean() / usually[early].mean(),
         "mean_rating": np.mean(ours),
         "mean_rating_popular": np.mean(popular),
     }
 
 
 def season(
-    model: engine.Hybrid, group: Group, appraisal: groups.Appraisal, fair: bool
+    model: engine.Hybrid, group: Group, appraisal: groups.Appraisal, fair: bool, voting: bool
 ) -> np.ndarray:
     """Play ten nights and give each member's mean rating of the winners.
 
-    A member ranks each shortlist as they really rated it, as if they knew their own mind.
+    A member ranks each shortlist as they really rated it, as if they knew their own mind. Without
+    `voting`, the group watches the head of the shortlist whatever their ballots say.
     """
     losses: list[list[float]] = [[] for _ in group.guests]
     winners: list[int] = []
+    stars = group.truth * 5 / model.scale[1]
     for _ in range(NIGHTS):
         weights = [groups.weight_after(lost) if fair else 1.0 for lost in losses]
         unseen = np.setdiff1d(np.arange(len(group.items)), winners)
-        left = replace(
-            appraisal,
-            items=[group.items[at] for at in unseen],
-            stars=appraisal.stars[:, unseen],
-            lifts=appraisal.lifts[unseen],
+        items = [group.items[at] for at in unseen]
+        left = groups.Appraisal(
+            items, appraisal.stars[:, unseen], appraisal.lifts[unseen], appraisal.voices
         )
         ranked = left.ranking(weights)
-        items = [left.items[at] for at in ranked]
-        varied = groups.varied(model, items, left.worth(weights)[ranked], SUGGESTIONS)
-        listed = [group.items.index(items[at]) for at in varied]
+        varied = groups.varied(
+            model, [items[at] for at in ranked], left.worth(weights)[ranked], SUGGESTIONS
+        )
+        listed = unseen[ranked[varied]]
         cast = [
             ballots.Ballot(np.lexsort((-guessed, -real)).tolist())
-            for real, guessed in zip(
-                group.truth[:, listed], appraisal.stars[:, listed], strict=True
-            )
+            for real, guessed in zip(stars[:, listed], appraisal.stars[:, listed], strict=True)
         ]
-        winner = ballots.count(cast, appraisal.group_stars[listed]).order[0]
+        winner = ballots.count(cast, appraisal.group_stars[listed]).order[0] if voting else 0
         winners.append(listed[winner])
-        for lost, ballot in zip(losses, cast, strict=True):
-            lost.insert(0, ballots.disappointment(ballot, winner))
+        given = stars[:, listed[winner]]
+        for lost, ballot, own in zip(losses, cast, given, strict=True):
+            lost.insert(
+                0, groups.after_the_show(ballots.disappointment(ballot, winner), own, given.max())
+            )
     return group.truth[:, winners].mean(axis=1)
 
 
 def fairness(trial: Trial) -> dict[str, float]:
     """Play the same clubs' seasons with fairness and without."""
-    means = []
-    for group in islice(trial.groups(FEWEST_FOR_A_CLUB), CLUBS):
-        appraisal = groups.appraise(trial.model, group.guests, group.items)
-        means.append([season(trial.model, group, appraisal, fair) for fair in (False, True)])
-    worst, everyone = np.min(means, axis=2), np.mean(means, axis=2)
-    gain = worst[:, 1] - worst[:, 0]
-    return {
-        "clubs": len(means),
-        "worst_off": worst[:, 0].mean(),
-        "worst_off_gain": gain.mean(),
-        "worst_off_gain_error": gain.std() / np.sqrt(len(gain)),
-        "group_mean": everyone[:, 0].mean(),
-        "group_mean_change": (everyone[:, 1] - everyone[:, 0]).mean(),
-    }
+    clubs = [
+        (group, groups.appraise(trial.model, group.guests, group.items))
+        for group in islice(trial.groups(FEWEST_FOR_A_CLUB), CLUBS)
+    ]
+    figures = {"clubs": len(clubs)}
+    for name, voting in (("", False), ("_when_voting", True)):
+        means = [
+            [season(trial.model, *club, fair, voting) for fair in (False, True)] for club in clubs
+        ]
+        gain, change = np.diff(np.min(means, axis=2)), np.diff(np.mean(means, axis=2))
+        figures |= {
+            f"worst_off_gain{name}": gain.mean(),
+            f"worst_off_gain_error{name}": gain.std() / np.sqrt(len(gain)),
+            f"group_mean_change{name}": change.mean(),
+        }
+    return figures
 
 
 def shortlist_ms(data: Path) -> dict[str, float]:

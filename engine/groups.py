@@ -18,11 +18,12 @@ from engine.hybrid.model import Hybrid
 
 CAUTION = 0.35
 DIVERSITY = 0.4
-MEMORY = 4  # how many nights back a lost wish counts
+MEMORY = 8  # how many nights back a lost wish counts
 
 _UNHAPPY_BELOW = 2.75
-_FADING = 0.7
-_AMENDS = 1.5  # the weight that a wish lost last night adds to the usual 1
+_FADING = 0.9
+_AMENDS = 5.0  # the weight that a wish lost last night adds to the usual 1
+_LET_DOWN = 1.5  # stars below the happiest guest's rating
 _WATCHLIST_LIFT = 0.7
 _REPEAT_COST = 0.8
 _OBSCURITY_COST = 0.15  # stars for each e-fold fewer ratings than a well-known title has
@@ -83,6 +84,14 @@ def weight_after(disappointments: Sequence[float]) -> float:
     """Weigh a guest by how badly their wishes lost on recent nights, latest first, 0 to 1."""
     recent = enumerate(disappointments[:MEMORY])
     return 1 + _AMENDS * sum(loss * _FADING**age for age, loss in recent)
+
+
+def after_the_show(lost: float, stars: float, best: float) -> float:
+    """Revise how badly a wish lost, once the guest has rated the winner.
+
+    `best` is the highest rating of the night. A winner that they loved needs few amends.
+    """
+    return 0.25 * lost + 0.75 * min((best - stars) / _LET_DOWN, 1)
 
 
 def appraise(

@@ -225,6 +225,17 @@ async def put_ballot(
 async def burn_ballots(connection: Connection, night_id: int, losses: Mapping[int, float]) -> None:
     """Delete a night's ballots, keeping only how badly each lost."""
     await connection.execute(delete(votes).where(votes.c.night_id == night_id))
+    await note_losses(connection, night_id, losses)
+
+
+async def losses_of(connection: Connection, night_id: int) -> dict[int, float]:
+    """Say how badly each guest's wishes lost, which is 0 for one who did not vote."""
+    query = select(guests.c.member_id, guests.c.disappointment).where(guests.c.night_id == night_id)
+    return {member_id: loss or 0 for member_id, loss in await connection.execute(query)}
+
+
+async def note_losses(connection: Connection, night_id: int, losses: Mapping[int, float]) -> None:
+    """Record how badly some guests' wishes lost."""
     statement = update(guests).where(guests.c.night_id == night_id, guests.c.member_id == _MEMBER)
     if rows := [{"member": member, "disappointment": loss} for member, loss in losses.items()]:
         await connection.execute(statement, rows)

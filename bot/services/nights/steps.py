@@ -27,6 +27,7 @@ SUGGESTIONS = 5
 MOST_CARRIED = 2
 MOST_EMPTY_WEEKS = 3
 
+_CARRIED_FOR = 4  # nights, while the theme keeps a runner-up off the list
 _USUAL_RUNTIME = 120
 _GRUDGES_LAST = timedelta(weeks=13)
 
@@ -156,7 +157,7 @@ async def _brief(core: Core, night: Night, guests: list[int]) -> tuple[shortlist
     """Gather what a shortlist depends on, and name the nights whose runners-up it takes."""
     async with core.db.read() as connection:
         everything = await nights.of_server(connection, night.server_id)
-        recent = [other for other in everything if other.rule][: groups.MEMORY]
+        recent = [other for other in everything if other.rule][:_CARRIED_FOR]
         earlier = [await night_votes.entries_of(connection, other.id) for other in recent[:2]]
         listed = await night_votes.entries_of(connection, night.id)
         since = core.clock() - _GRUDGES_LAST

@@ -15,6 +15,7 @@ from data.store import forecasts, night_votes, nights, ratings, servers
 from data.store.database import Connection
 from data.store.night_votes import Card
 from data.store.nights import Night, Stage
+from engine import groups
 
 FEWEST_HIDDEN = 3  # private ratings that an average needs before it gives none of them away
 
@@ -61,6 +62,14 @@ async def settle(core: Core, connection: Connection, night: Night, title: Title 
     sharers = set(await servers.members_of(connection, night.server_id, sharing=True))
     if sum(card.member_id not in sharers for card in cards) >= FEWEST_HIDDEN:
         night.verdict_stars, night.verdict_predicted, night.verdict_count = _mean(cards)
+    lost, best = (
+        await night_votes.losses_of(connection, night.id),
+        max((c.stars for c in cards), default=0),
+    )
+    revised = {
+        c.member_id: groups.after_the_show(lost.get(c.member_id, 0), c.stars, best) for c in cards
+    }
+    await night_votes.note_losses(connection, night.id, revised)
     if title is not None and night.winner_id is not None:
         for card in cards:
             await _keep(core, connection, night, title, card)

@@ -121,16 +121,25 @@ async def test_no_ballots_and_all_vetoed_both_end_in_a_winner(club, evening, pai
     assert f"The winner is {listed[1]}" in text(evening.card)
 
 
-async def test_a_lost_wish_weighs_on_the_next_shortlist_only(club, evening, pair):
+async def test_a_lost_wish_is_remembered_and_revised_by_the_ratings(club, evening, pair):
     await evening.start(club.bob, club.admin)
     await evening.hurry("Open voting")
     for member, number in ((club.alice, 1), (club.admin, 1), (club.bob, 2)):
         await evening.vote(member, number)
     await evening.hurry("Close voting")
-    guests, since = [club.alice.id, club.bob.id], club.env.now() - timedelta(1)
-    async with club.core.db.read() as connection:
-        lost = await night_votes.disappointments(connection, club.guild.id, guests, since)
-    assert lost == {club.alice.id: [0], club.bob.id: [1]}
+
+    async def lost():
+        guests, since = [club.alice.id, club.bob.id], club.env.now() - timedelta(1)
+        async with club.core.db.read() as connection:
+            found = await night_votes.disappointments(connection, club.guild.id, guests, since)
+        return [found[guest] for guest in guests]
+
+    assert await lost() == [[0], [1]]
+    await evening.hurry("We watched it")
+    await evening.rate(club.alice, "· 4/10")
+    await evening.rate(club.bob, "10/10")
+    await evening.hurry("Reveal now")
+    assert await lost() == [[0.75], [0.25]]
 
 
 async def test_only_the_host_or_an_admin_steers(club, evening):
