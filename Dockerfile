@@ -1,7 +1,7 @@
 FROM python:3.11-slim
 
 WORKDIR /src
-COPY pyproject.toml constraints.txt README.md ./
+COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY docs/privacy.md docs/
 COPY bot bot
 COPY data data

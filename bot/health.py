@@ -77,11 +77,7 @@ def _measure(bot: Matinee) -> prometheus.CollectorRegistry:
         ("servers", "Servers on this process's shards", lambda: len(bot.guilds)),
         ("titles", "Confirmed titles", lambda: len(bot.core.library.catalogue)),
         ("interactions_running", "Handlers at work", lambda: bot.admission.running),
-        (
-            "fit_failed",
-            "1 while the last fit has a problem",
-            lambda: models.problem is not None,
-        ),
+        ("fit_failed", "1 while the last fit has a problem", lambda: models.problem is not None),
         (
             "model_fitted_timestamp_seconds",
             "When the model in service was fitted, or 0",

@@ -46,13 +46,7 @@ def user(user_id: int) -> Json:
 
 def member(user_id: int) -> Json:
     """Describe a member, who may do everything."""
-    joined = {
-        "roles": [],
-        "joined_at": _MOMENT,
-        "deaf": False,
-        "mute": False,
-        "flags": 0,
-    }
+    joined = {"roles": [], "joined_at": _MOMENT, "deaf": False, "mute": False, "flags": 0}
     return {"user": user(user_id), "permissions": _ADMINISTRATOR, **joined}
 
 
@@ -148,12 +142,7 @@ def command(name: str, options: Json, focused: str | None = None) -> Json:
         else:
             kind = _OPTION_TYPES[type(value)]
             given.append(
-                {
-                    "name": option,
-                    "type": kind,
-                    "value": value,
-                    "focused": option == focused,
-                }
+                {"name": option, "type": kind, "value": value, "focused": option == focused}
             )
     top, *below = name.split()
     for depth, part in enumerate(reversed(below)):

@@ -54,8 +54,7 @@ class BotProcess:
         """Wait until it can be sent interactions."""
         gateway = self._discord.gateway
         await self.when(
-            lambda: gateway.identified > self._identified and gateway.has(shard),
-            seconds,
+            lambda: gateway.identified > self._identified and gateway.has(shard), seconds
         )
 
     async def says(self, pattern: str, seconds: float = 120) -> re.Match[str]:
@@ -90,20 +89,12 @@ class BotProcess:
 
 @asynccontextmanager
 async def launched(
-    discord: StandIn,
-    home: Path,
-    *arguments: str,
-    token: str = TOKEN,
-    **settings: object,
+    discord: StandIn, home: Path, *arguments: str, token: str = TOKEN, **settings: object
 ) -> AsyncIterator[BotProcess]:
     """Run `matinee run`, or other arguments, with only these settings. It is killed afterwards."""
     inherited = {name: v for name, v in os.environ.items() if not name.startswith("MATINEE_")}
     own = {f"MATINEE_{name.upper()}": str(v) for name, v in {"home": home, **settings}.items()}
-    aimed = {
-        "DISCORD_TOKEN": token,
-        "STAND_IN_PORT": str(discord.port),
-        "NO_PROXY": "127.0.0.1",
-    }
+    aimed = {"DISCORD_TOKEN": token, "STAND_IN_PORT": str(discord.port), "NO_PROXY": "127.0.0.1"}
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-m", "benchmarks.standin.launcher", *(arguments or ["run"])),
         env=inherited | own | aimed | {"PYTHONPATH": str(_CHECKOUT)},

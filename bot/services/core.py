@@ -29,9 +29,7 @@ class Core:
     """The settings, clock, database, titles and model of one running Matinee."""
 
     def __init__(
-        self,
-        settings: Settings,
-        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        self, settings: Settings, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
     ) -> None:
         self.settings = settings
         self.clock: Callable[[], datetime] = lambda: as_stored(clock())
@@ -66,10 +64,7 @@ class Core:
             return await taste_of(connection, member_id)
 
     async def compute(
-        self,
-        work: Callable[Arguments, Result],
-        *args: Arguments.args,
-        **keywords: Arguments.kwargs,
+        self, work: Callable[Arguments, Result], *args: Arguments.args, **keywords: Arguments.kwargs
     ) -> Result:
         """Run milliseconds of engine work off the event loop. Seconds belong in a worker."""
         submit = functools.partial(asyncio.get_running_loop().run_in_executor, self._threads)

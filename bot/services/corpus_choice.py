@@ -61,11 +61,7 @@ async def upgrade(core: Core) -> None:
         return
     log.info("Corpus: fetching %s in the background, because there is room for it.", LARGE)
     try:
-        log.info(
-            "Installed %s. %s",
-            LARGE,
-            (await _install(core, LARGE, progress=False)).credit,
-        )
+        log.info("Installed %s. %s", LARGE, (await _install(core, LARGE, progress=False)).credit)
     except RefusalError as refusal:
         log.warning("Staying on %s. %s", SMALL, refusal)
         return

@@ -53,11 +53,7 @@ async def examine() -> list[Finding]:
     except RefusalError as refusal:
         return [Finding(Grade.FAULT, "settings", str(refusal))]
     findings = [Finding(grade, "settings", text) for grade, text in _settings(settings)]
-    for subject, check in (
-        ("storage", _storage),
-        ("corpus", _corpus),
-        ("model", _model),
-    ):
+    for subject, check in (("storage", _storage), ("corpus", _corpus), ("model", _model)):
         try:
             async for grade, text in check(settings):
                 findings.append(Finding(grade, subject, text))
@@ -74,16 +70,10 @@ def _settings(settings: Settings) -> Iterator[_Verdict]:
         yield Grade.FAULT, str(refusal)
     else:
         if token.count(".") == 2:
-            yield (
-                Grade.OK,
-                "DISCORD_TOKEN is set. `matinee run` shows whether Discord takes it.",
-            )
+            yield (Grade.OK, "DISCORD_TOKEN is set. `matinee run` shows whether Discord takes it.")
         else:
             advice = "Copy the one on the Bot page, not the client secret or public key."
-            yield (
-                Grade.FAULT,
-                f"DISCORD_TOKEN does not look like a bot's token. {advice}",
-            )
+            yield (Grade.FAULT, f"DISCORD_TOKEN does not look like a bot's token. {advice}")
     known = [f"MATINEE_{name.upper()}" for name in Settings.model_fields if name != "token"]
     for name in sorted({*os.environ, *dotenv_values(".env")}):
         if name.upper().startswith("MATINEE_") and name.upper() not in known:
@@ -101,10 +91,7 @@ async def _storage(settings: Settings) -> AsyncIterator[_Verdict]:
         )
     free = shutil.disk_usage(existing).free
     if free < _LITTLE_DISK:
-        yield (
-            Grade.FAULT,
-            f"Only {free / 1e6:.0f} MB is free for {home}. Make room on that disk.",
-        )
+        yield (Grade.FAULT, f"Only {free / 1e6:.0f} MB is free for {home}. Make room on that disk.")
     else:
         yield Grade.OK, f"The home is {home}, with {free / 1e9:.1f} GB free."
     if not _has_database(settings):
@@ -112,17 +99,11 @@ async def _storage(settings: Settings) -> AsyncIterator[_Verdict]:
         return
     async with instance.unopened(settings) as db:
         if migrate.is_behind(await db.stored_format()):
-            yield (
-                Grade.NOTE,
-                "The database's format is older. `matinee run` migrates it.",
-            )
+            yield (Grade.NOTE, "The database's format is older. `matinee run` migrates it.")
         if db.is_sqlite:
             await _check_pages(db)
     running = "running" if await instance.is_running(settings) else "not running"
-    yield (
-        Grade.OK,
-        f"The {'SQLite' if db.is_sqlite else 'PostgreSQL'} database answers.",
-    )
+    yield (Grade.OK, f"The {'SQLite' if db.is_sqlite else 'PostgreSQL'} database answers.")
     yield Grade.OK, f"The bot is {running}."
     if db.is_sqlite:
         for verdict in _file_and_backups(settings):
@@ -150,10 +131,7 @@ def _file_and_backups(settings: Settings) -> Iterator[_Verdict]:
             "There is no recent backup. Run `matinee backup`; the bot does so daily.",
         )
     else:
-        yield (
-            Grade.OK,
-            f"The newest backup is from {newest.taken_at:%Y-%m-%d %H:%M} UTC.",
-        )
+        yield (Grade.OK, f"The newest backup is from {newest.taken_at:%Y-%m-%d %H:%M} UTC.")
 
 
 async def _corpus(settings: Settings) -> AsyncIterator[_Verdict]:
@@ -168,15 +146,9 @@ async def _corpus(settings: Settings) -> AsyncIterator[_Verdict]:
     wanted = settings.corpus
     if not _names_a_corpus(wanted):
         advice = f"Set it to a path, auto, none or one of {', '.join(SOURCES)}."
-        yield (
-            Grade.NOTE if installed else Grade.FAULT,
-            f"MATINEE_CORPUS names nothing. {advice}",
-        )
+        yield (Grade.NOTE if installed else Grade.FAULT, f"MATINEE_CORPUS names nothing. {advice}")
     elif not installed and wanted == "none":
-        yield (
-            Grade.NOTE,
-            "None, so picks will be poor. Run `matinee corpus add ml-latest-small`.",
-        )
+        yield (Grade.NOTE, "None, so picks will be poor. Run `matinee corpus add ml-latest-small`.")
     elif not installed:
         yield Grade.NOTE, "None is installed yet. `matinee run` installs one."
 
@@ -209,10 +181,7 @@ async def _model(settings: Settings) -> AsyncIterator[_Verdict]:
             f"It was fitted at {info.fitted_at:%Y-%m-%d %H:%M} UTC; its files are whole.",
         )
         if stale:
-            yield (
-                Grade.NOTE,
-                "The corpora have changed since. The running bot fits on them.",
-            )
+            yield (Grade.NOTE, "The corpora have changed since. The running bot fits on them.")
 
 
 async def _too_big(settings: Settings, corpus: str) -> bool:

@@ -34,11 +34,7 @@ class ModelKeeper:
     current: engine.Hybrid
 
     def __init__(
-        self,
-        settings: Settings,
-        db: Database,
-        library: Library,
-        clock: Callable[[], datetime],
+        self, settings: Settings, db: Database, library: Library, clock: Callable[[], datetime]
     ) -> None:
         self.info: ModelInfo | None = None
         self.problem: str | None = None  # why the last fit failed, for the operator

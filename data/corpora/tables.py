@@ -12,6 +12,7 @@ from data.corpora import columns
 from data.corpora.columns import File, Layout
 from data.corpora.rating_set import RatingSet, assemble
 from data.errors import RefusalError
+from data.exchange.dates import read_dates
 from data.sheets import Sheet, column_name
 
 _LONG = ("user", "item", "rating")
@@ -21,6 +22,7 @@ _GOOD = 0.8  # of the top of the scale
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 _SUMMARIES = ("total", "sum", "count", "average", "avg", "mean", "median")
 _MILLISECONDS_FROM = 1e11
+_SPREADSHEET_DAYS = (20_000, 70_000)  # 1954 to 2091
 
 
 def read_table(name: str, file: File) -> RatingSet:
@@ -152,12 +154,17 @@ def _titles(table: pd.DataFrame) -> tuple[np.ndarray, list[Title]]:
 
 
 def _seconds(cells: pd.Series) -> np.ndarray | None:
-    """Read Unix times or ISO dates. Others, such as 01/02/2024, could be either way round."""
-    if pd.api.types.is_numeric_dtype(cells):
+    """Read Unix times or dates, unless one is missing or could be read two ways."""
+    if (
+        pd.api.types.is_numeric_dtype(cells)
+        and not _SPREADSHEET_DAYS[0] < cells.max() < _SPREADSHEET_DAYS[1]
+    ):
         seconds = cells // 1000 if cells.max() > _MILLISECONDS_FROM else cells
     else:
-        moments = pd.to_datetime(cells.str.strip(), format="ISO8601", errors="coerce", utc=True)
-        seconds = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+        times, ambiguous = read_dates(cells.fillna("").astype(str).str.strip().tolist())
+        if ambiguous or not all(when.dated for when in times):
+            return None
+        seconds = pd.Series([when.at.timestamp() for when in times])
     return seconds.to_numpy().astype(np.uint32) if seconds.between(0, 2**32 - 1).all() else None
 
 

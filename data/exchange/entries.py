@@ -92,7 +92,7 @@ class Entry(NamedTuple):
         if len(name) > _LONGEST_NAME:
             short = Mention(name[:_LONGEST_NAME])
             return Entry(self.file, self.row, short, skipped=Skip.LONG_NAME)
-        if not (skipped or name or any(self.mention.ids)):
+        if not (skipped or name.strip("`") or any(self.mention.ids)):
             skipped = Skip.NO_NAME
         if not skipped and self.score and not 0 <= self.score.value <= self.score.scale:
             skipped = Skip.OFF_SCALE

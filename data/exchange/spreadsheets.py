@@ -10,16 +10,7 @@ from data.catalogue.title import Kind, OutsideIds
 from data.errors import RefusalError
 from data.exchange import cells, scores
 from data.exchange.dates import read_dates
-from data.exchange.entries import (
-    Answers,
-    Entry,
-    History,
-    QuestionError,
-    Score,
-    Site,
-    Skip,
-    Topic,
-)
+from data.exchange.entries import Answers, Entry, History, QuestionError, Score, Site, Skip, Topic
 from data.exchange.tables import Table
 from data.sheets import column_name
 from data.store.marks import Mark

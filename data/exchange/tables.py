@@ -98,6 +98,8 @@ def find_table(name: str, rows: Iterator[Row]) -> Table | None:
 
 def _is_header(row: Row, columns: dict[str, int]) -> bool:
     """Tell a header from a row of data that happens to have "Film" in a cell."""
+    if any(cell.endswith("{") for cell in row.cells):  # a line of JSON
+        return False
     numbers = any(cell[:1].isdigit() for cell in row.cells)
     return "name" in columns and (len(columns) > 1 or not numbers)
 

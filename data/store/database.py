@@ -30,9 +30,7 @@ class Database:
     """The one door to stored data. Queries are functions that take a `Connection`."""
 
     def __init__(
-        self,
-        url: URL | str,
-        before_migration: Callable[[str], Awaitable[object]] | None = None,
+        self, url: URL | str, before_migration: Callable[[str], Awaitable[object]] | None = None
     ) -> None:
         """`before_migration` is given an older database's format before anything in it changes."""
         self.url = _understood(url)
@@ -151,12 +149,7 @@ def is_out_of_space(error: BaseException) -> bool:
     """Say whether a write failed because the disk would take no more."""
     cause = getattr(error, "orig", None)
     code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
-    return code in (
-        "SQLITE_FULL",
-        "SQLITE_IOERR_WRITE",
-        "SQLITE_IOERR_SHMSIZE",
-        "53100",
-    )
+    return code in ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE", "53100")
 
 
 def _understood(address: URL | str) -> URL:

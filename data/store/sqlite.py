@@ -106,11 +106,7 @@ def stored_format(path: Path) -> str | None:
 def _connect(path: Path) -> sqlite3.Connection:
     # The driver's implicit transactions are off: `Database.write` begins each one itself.
     connection = sqlite3.connect(
-        path,
-        _BUSY_SECONDS,
-        isolation_level=None,
-        check_same_thread=False,
-        cached_statements=512,
+        path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512
     )
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")

@@ -90,7 +90,10 @@ def split(
 def _latest(ratings: pd.DataFrame, testable: np.ndarray) -> np.ndarray:
     """Mark everything after one moment, so that nobody's future helps with anybody's past."""
     if "timestamp" not in ratings or ratings.timestamp[testable].isna().all():
-        raise TooFewRatingsError("These ratings have no dates, so they cannot be split by time.")
+        raise TooFewRatingsError(
+            "These ratings have no dates, or some that are missing or unclear, so they cannot be "
+            "split by time. Write each date as 2024-01-31."
+        )
     moment = ratings.timestamp[testable].quantile(1 - 1 / HIDDEN_ONE_IN, interpolation="lower")
     return (ratings.timestamp > moment).to_numpy(bool, na_value=False)
 

@@ -42,6 +42,7 @@ def promise(reading: Reading) -> Floats:
     return quick
 
 
+@np.errstate(invalid="ignore")  # OpenBLAS can raise the flag on very short, finite vectors
 def signals(
     reading: Reading, titles: Ints, closeness: Closeness, stars: Floats, taste: Floats
 ) -> Floats:

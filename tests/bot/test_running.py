@@ -77,9 +77,7 @@ async def test_a_refused_token_gets_one_line(discord):
     assert "not.the.token" not in bot.output
 
 
-async def test_first_start_downloads_then_the_next_switches_to_the_large_corpus(
-    discord,
-):
+async def test_first_start_downloads_then_the_next_switches_to_the_large_corpus(discord):
     if corpus_choice.spare_memory() < 4e9:
         pytest.skip("the bot would rightly stay on the small corpus here")
     settings, alice, port = Settings(), discord.person(1), free_port()
@@ -110,9 +108,7 @@ async def test_first_start_downloads_then_the_next_switches_to_the_large_corpus(
     assert discord.downloads.count("ml-latest-small.zip") == discord.syncs == 1
 
 
-async def test_sigterm_during_the_download_stops_at_once_with_nothing_installed(
-    discord,
-):
+async def test_sigterm_during_the_download_stops_at_once_with_nothing_installed(discord):
     settings, port = Settings(), free_port()
     discord.files["ml-latest-small.zip"], discord.stalled = movielens_zip(20, 30), True
     async with launched(discord, settings.home, corpus="auto", health_port=port) as bot:

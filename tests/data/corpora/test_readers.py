@@ -166,3 +166,10 @@ def test_minimum_counts_hold_together(tmp_path):
 def test_real_sets(shared, name, ratings, titles):
     found = read(shared / "data" / name)
     assert (len(found.ratings), len(found.titles)) == (ratings, titles)
+
+
+@pytest.mark.parametrize("day", ["2020-01-25", "25/01/2020", "1/25/2020", "25 Jan 2020", "43855"])
+def test_dates_in_a_table_are_read_however_they_are_spelled(tmp_path, day):
+    path = tmp_path / "club.csv"
+    path.write_text(f"user,item,rating,date\nAnn,Heat,4,{day}\nBen,Heat,3,{day}\n")
+    assert read(path).ratings["timestamp"].tolist() == [1_579_910_400] * 2
