@@ -24,6 +24,7 @@ from benchmarks.standin import payloads
 from benchmarks.standin.payloads import Json, Person
 from benchmarks.standin.process import eventually, launched
 from benchmarks.standin.server import Exchange, StandIn
+from bot.dispatch.handling import APOLOGY
 
 HISTORIES = (10, 10_000)
 REPEATS = 5
@@ -77,7 +78,7 @@ class Walk:
             await asyncio.sleep(0.3)  # for the next post
 
     async def _explore(self, name: str, exchange: Exchange) -> None:
-        assert "Sorry" not in exchange.text, name
+        assert APOLOGY not in exchange.text, name
         self.times[name].append(1000 * (exchange.answered_after or exchange.acknowledged_after))
         if "id" in (exchange.answer or {}):
             await self._press_all(exchange.answer)

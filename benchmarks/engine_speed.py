@@ -4,13 +4,12 @@
     python benchmarks/engine.py --growth         synthetic sets of 0.1, 1 and 10 million ratings
     python benchmarks/engine.py --large FOLDER   a corpus such as benchmarks/synthetic.py writes
 
-The last line is JSON.
+The last line is JSON. The two that measure memory need Linux.
 """
 
 import argparse
 import asyncio
 import json
-import resource
 import statistics
 import tempfile
 from collections.abc import Callable, Iterable
@@ -83,7 +82,8 @@ def _list_speedup(name: str, model: engine.Hybrid, train: pd.DataFrame) -> float
 
 
 def _peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    """Give this process's peak. `getrusage` would count that of the process that started it."""
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 def _fit_file(path: Path) -> tuple[float, float]:

@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks import club
 from benchmarks.standin.payloads import Json, Person
 from benchmarks.standin.server import DEADLINE, Exchange, StandIn
-from bot.dispatch.handling import BUSY
+from bot.dispatch.handling import APOLOGY, BUSY
 from bot.services.library import Library
 from data.catalogue.title import Title
 
@@ -85,7 +85,7 @@ class Traffic:
         if BUSY in exchange.text or exchange.answer.get("choices") == []:
             tally.outcomes["busy"] += 1
         else:
-            tally.outcomes["failed" if "Sorry" in exchange.text else "answered"] += 1
+            tally.outcomes["failed" if APOLOGY in exchange.text else "answered"] += 1
         if kind == "rate" and club.was_rated(exchange):
             tally.rated.add((person, title.id))
 

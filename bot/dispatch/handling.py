@@ -28,7 +28,7 @@ Options = ParamSpec("Options")
 _DEFER_SECONDS = 1.5  # of the 3 that Discord allows, leaving the rest for the network
 _EXPIRED = (10062, 10015, 50027)  # the interaction, or its token, is no longer known
 _UNDELIVERED = (discord.HTTPException, aiohttp.ClientError, OSError)
-_APOLOGY = "Sorry, something went wrong on my side. It has been logged; please try again."
+APOLOGY = "Sorry, something went wrong on my side. It has been logged; please try again."
 _NO_SPACE = "I have run out of storage, so that was not saved. Please tell whoever runs this bot."
 BUSY = "I am busy just now, so I have not done that. Please try again in a moment."
 
@@ -88,7 +88,7 @@ async def report(interaction: Interaction, error: Exception) -> None:
         await _tell(interaction, "failed", _NO_SPACE)
     else:
         log.error("%s failed", _subject(interaction), exc_info=error)
-        await _tell(interaction, "failed", _APOLOGY)
+        await _tell(interaction, "failed", APOLOGY)
 
 
 async def _tell(interaction: Interaction, outcome: str, text: str) -> None:

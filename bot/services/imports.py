@@ -31,7 +31,7 @@ UNDO_DAYS = 30
 MOST_OWN_TITLES = 100_000
 NOBODY = 0  # no Discord user has this id
 
-_BATCH = 500  # rows between two turns of the event loop
+_BATCH = 1500  # rows between two turns of the event loop, while other writes wait
 _NO_ANIME = (
     "The anime rating set is not installed here, so I kept these titles but can learn little from "
     "them yet. Whoever runs this bot can add it with: matinee corpus add anime"

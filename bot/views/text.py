@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 
 from data.catalogue.title import Title
 
@@ -42,8 +43,13 @@ def escape(text: str, limit: int = _LONGEST_NAME) -> str:
 
 def label(title: Title, limit: int = 100) -> str:
     """Give "The Matrix (1999)", unescaped, cutting the name rather than the year."""
-    year = "" if title.year is None else f" ({title.year})"
-    return plain(title.name, limit - len(year)) + year
+    return _label(title.name, title.year, limit)
+
+
+@lru_cache(20_000)  # each keystroke's suggestions label 25 titles twice
+def _label(name: str, year: int | None, limit: int) -> str:
+    dated = "" if year is None else f" ({year})"
+    return plain(name, limit - len(dated)) + dated
 
 
 def name(title: Title) -> str:

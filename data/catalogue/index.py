@@ -98,14 +98,15 @@ class NameIndex:
             return []
         starts, postings = self._starts, self._postings
         found = np.concatenate([postings[starts[gram] : starts[gram + 1]] for gram in grams])
-        shared = np.bincount(found, minlength=1)
+        shared = np.zeros(len(self._ids) + 1, np.uint16)  # narrower than bincount's, so quicker
+        np.add.at(shared, found, np.uint16(1))
         if years is None:
-            entries = np.flatnonzero(shared > shared.max() * 0.4)
+            entries = np.flatnonzero(shared > int(shared.max() * 0.4))
         else:
             entries = np.flatnonzero(shared > len(grams) // 5)
             year = self._years[entries]
             entries = entries[(year >= years.start) & (year < years.stop)]
-        count = shared[entries]
+        count = shared[entries].astype(float)
         promise = (
             count / len(grams) + 0.25 * self._fame[entries] + 0.15 * count / self._lengths[entries]
         )

@@ -2,12 +2,14 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Dialect, Insert
 
 from data.store.database import Connection
 
+_TOGETHER = 100  # rows in one statement
 _Conversion = Callable[[Any], Any] | None
 
 
@@ -23,7 +25,18 @@ async def insert_many(
         sql, order = _compiled(connection.dialect, statement, tuple(names))
         columns = list(zip(*rows, strict=True))
         values = [map(convert, columns[at]) if convert else columns[at] for at, convert in order]
-        await connection.exec_driver_sql(sql, list(zip(*values, strict=True)))
+        single = list(zip(*values, strict=True))
+        if connection.dialect.name == "sqlite" and len(single) >= _TOGETHER:
+            # Its driver gives up the GIL for every statement, and a busy loop is slow to return it.
+            group = f"({', '.join('?' * len(order))})"
+            starts = range(0, len(single) - _TOGETHER + 1, _TOGETHER)
+            joined = [tuple(chain.from_iterable(single[at : at + _TOGETHER])) for at in starts]
+            await connection.exec_driver_sql(
+                sql.replace(group, ", ".join([group] * _TOGETHER)), joined
+            )
+            del single[: len(joined) * _TOGETHER]
+        if single:
+            await connection.exec_driver_sql(sql, single)
 
 
 @functools.lru_cache(32)
