@@ -27,7 +27,7 @@ from data.store import notes
 
 log = logging.getLogger(__name__)
 
-# Replies to commands need no permission at all. These are for movie night's own posts and event.
+# Private replies need no permission at all. These are for posts in channels, and a night's event.
 PERMISSIONS = discord.Permissions(
     view_channel=True,
     send_messages=True,

@@ -49,7 +49,7 @@ def settings_page() -> str:
     ]
     for name, field in Settings.model_fields.items():
         variable = field.validation_alias or f"MATINEE_{name.upper()}"
-        default = "" if field.default in (None, ()) else f"`{field.default}`"
+        default = "" if field.default in (None, (), "") else f"`{field.default}`"
         if field.default_factory:
             default = "the user's data folder"
         lines.append(f"| `{variable}` | {default} | {field.description} |")

@@ -21,7 +21,6 @@ _TO_POST = {
     "view_channel": "View Channel",
     "send_messages": "Send Messages",
     "embed_links": "Embed Links",
-    "attach_files": "Attach Files",
 }
 
 

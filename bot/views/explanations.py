@@ -67,7 +67,7 @@ async def why(found: Explanation) -> Reply:
     embed = card(
         text.name(found.prediction.title), _verdict(found.prediction), fields=fields, footer=footer
     )
-    bars = [(_worded(each, 26), each.stars) for each in shown]
+    bars = [(_worded(each, 23), each.stars) for each in shown]
     rest = sum(each.stars for each in found.influences if each not in shown)
     if abs(rest) >= _VISIBLE:
         bars.append(("Everything else", rest))

@@ -20,8 +20,8 @@ DIVERSITY = 0.1
 _CAUTION = (1.3, 0.7)
 _PERSONAL = 6.0
 _ESTABLISHED = 50  # titles, by when that lean has faded to nothing worth working out
-_OBSCURITY = 3.0
-_RESEMBLANCE = 12.0
+_OBSCURITY = (5.0, 2.5)  # the dial has more to overcome with an empty history than a long one
+_RESEMBLANCE = 20.0
 _FRESH = 8
 # Log odds for each unit of similarity, which puts the two terms of MMR on one scale.
 _SIMILARITY_WORTH = 4.0
@@ -65,7 +65,7 @@ def candidates(reading: Reading, allowed: Mask, n: int, wishes: Wishes) -> Ints:
         # Away from the well-trodden titles, content and reputation have to do the finding.
         lifts += [2 * reading.affinity, 2 * parts.merit]
     if turn:
-        lifts.append(_OBSCURITY * turn * parts.obscurity)
+        lifts.append(reading.between(*_OBSCURITY) * turn * parts.obscurity)
     if wishes.like is not None:
         lifts.append(_RESEMBLANCE * parts.likeness(wishes.like))
     if wishes.boost is not None:
@@ -90,18 +90,16 @@ def score(audience: Audience, reading: Reading, titles: Ints, wishes: Wishes) ->
         kinship = parts.cbf.similarity(titles[~fresh], titles[fresh]) ** 4 + 1e-4
         borrowed = found[np.ix_(NEEDS_RATINGS, ~fresh)] @ (kinship / kinship.sum(axis=0))
         found[np.ix_(NEEDS_RATINGS, fresh)] = borrowed
-    caution = _CAUTION[0] + reading.maturity * (_CAUTION[1] - _CAUTION[0])
     risk = np.logaddexp(0, 3 * (reading.usual_stars - stars))
-    extras: dict[str, Floats] = {"stars": -caution * risk}
+    extras: dict[str, Floats] = {"stars": -reading.between(*_CAUTION) * risk}
     if reading.blank:
         extras = {"stars": 3 * stars, "popularity": parts.popularity[titles]}
-    if len(reading.inputs.titles) < _ESTABLISHED:
+    if len(reading.inputs.titles) < _ESTABLISHED and wishes.like is None:
         extras["history"] = _own_taste(reading.inputs.enjoyed, closeness)
     if turn := wishes.adventure - ADVENTURE:
         # Either way from the middle, quality counts for more: that is the gems' floor.
-        extras["adventure"] = _OBSCURITY * turn * parts.obscurity[titles] + 2 * abs(turn) * (
-            stars - risk
-        )
+        rarity = reading.between(*_OBSCURITY) * turn * parts.obscurity[titles]
+        extras["adventure"] = rarity + 2 * abs(turn) * (stars - risk)
     if wishes.like is not None:
         extras["like"] = _RESEMBLANCE * parts.similarity(titles, np.array([wishes.like]))[:, 0]
     if wishes.boost is not None:

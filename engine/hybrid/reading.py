@@ -50,6 +50,10 @@ class Reading:
         """How far the history is from empty (0) toward long (1)."""
         return len(self.query.titles) / (len(self.query.titles) + 20)
 
+    def between(self, empty: float, long: float) -> float:
+        """Slide a setting from its value for an empty history to that for a long one."""
+        return empty + self.maturity * (long - empty)
+
     @cached_property
     def usual_stars(self) -> float:
         """The person's usual rating in stars from the mean, damped while they have few."""

@@ -32,7 +32,7 @@ async def give_tour(cast: Cast, spreadsheet: bytes) -> None:
         result = await who.slash(cast.last_night, command, **options)
         _show(
             f"{who.name} types /{command}{''.join(typed)}",
-            (result.followups or [result.response])[-1],
+            [result.response, *result.followups][-1],
         )
 
     newcomer, regular = cast.newcomer, cast.regulars[0]

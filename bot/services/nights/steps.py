@@ -109,7 +109,7 @@ async def begin(core: Core, connection: Connection, night: Night) -> None:
     """Store a new night and invite people to it."""
     night.step, night.due_at, night.event_stale = Step.OPEN, night.opens_at, True
     await nights.add(connection, night)
-    await announce(core, connection, night, PostKind.INVITE)
+    await announce(core, connection, night, PostKind.INVITE, quiet=True)
 
 
 async def _call_roll(core: Core, night: Night, roll: RollCall) -> tuple[list[int], set[int]]:

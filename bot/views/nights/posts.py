@@ -62,10 +62,12 @@ def _invite(scene: Scene) -> Reply:
     nominated = [wording.short_name(scene.titles.get(entry.title_id)) for entry in scene.entries]
     fields = [("Nominated", "\n".join(nominated))]
     embed = card(f"{wording.heading(night)}: who is in?", lines, fields=fields)
-    # Outside the embed, where a client that has not met a member yet shows their id for a name.
+    # A client shows an id in place of the name unless the mention is outside embeds and allowed.
+    # Nobody is notified: an invitation is sent quietly, and edits never notify.
     host = f"**Host:** <@{night.host_id}>\n" if night.host_id else ""
     joined = f"{host}**Joined: {len(scene.guests)}** {wording.mentions(scene.guests)}"
-    return Reply(embed, [[*_door(night), _nominate(night)], _controls(night)], joined, public=True)
+    rows = [[*_door(night), _nominate(night)], _controls(night)]
+    return Reply(embed, rows, joined, public=True, ping=scene.guests)
 
 
 def _vote(scene: Scene) -> Reply:

@@ -18,6 +18,7 @@ async def test_a_week_long_night_for_six_with_a_restart_between_every_two_steps(
     reply = await evening.start(when="next thursday 8pm")
     show = datetime(2026, 1, 8, 19, tzinfo=UTC)
     assert f"<t:{int(show.timestamp())}:F>" in text(reply)
+    assert evening.pinged("invitation") == set()
     [event] = await evening.events()
     assert event.start_time == show
     await club.restart()
