@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import datetime, timedelta
+from pathlib import Path
 from time import perf_counter
 
 import engine
@@ -26,6 +27,13 @@ _WANTED = "refit wanted"  # a note from a follower: a ticket, which the leader c
 _OUTCOME = "refit outcome"  # a note from the leader: why that refit failed, or nothing
 _RETRY = "retry "  # opens a ticket that asks for `retry_corpus`
 _ANSWER_SECONDS = 600  # within the 15 minutes for which a command can be answered
+
+
+def _load_ready(folder: Path) -> engine.Hybrid:
+    """Load a model and have it build its indexes, which would otherwise slow someone's reply."""
+    model = engine.load(folder)
+    model.recommend(dict.fromkeys(model.items[:1].tolist(), model.scale[1]))
+    return model
 
 
 class ModelKeeper:
@@ -104,7 +112,7 @@ class ModelKeeper:
         if info is None or info in (self.info, self._unusable):
             return
         try:
-            model = await asyncio.to_thread(engine.load, self._settings.models_folder / info.folder)
+            model = await asyncio.to_thread(_load_ready, self._settings.models_folder / info.folder)
         except engine.ModelFileError as error:
             self._unusable = info
             log.warning("The saved model cannot be used and will be rebuilt: %s", error)
