@@ -119,7 +119,7 @@ class Card(NamedTuple):
     high: float
 
 
-_NIGHT, _MEMBER = bindparam("night", type_=Integer), bindparam("member", type_=BigInteger)
+_NIGHT, _MEMBER = bindparam("night", type_=BigInteger), bindparam("member", type_=BigInteger)
 _GUESTS = select(guests.c.member_id).where(guests.c.night_id == _NIGHT).order_by(guests.c.at)
 _ENTRIES = (
     select(*(entries.c[name] for name in Entry._fields))

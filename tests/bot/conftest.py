@@ -26,6 +26,9 @@ LONG_NAME = "Night of the " + "Day of the Dawn of the " * 12 + "Long Titles"
 # Each takes over the ratings of an obscure film, so that the model knows it.
 ODD_TITLES = [("Dune", 2021), ("Heat", 1986), ("@everyone", 2020), (LONG_NAME, 2011)]
 
+on_both_databases = pytest.mark.parametrize("settings", ["sqlite", "postgres"], indirect=True)
+from_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+
 
 async def build_home(home):
     """Install MovieLens films with 10 or more ratings, and `ODD_TITLES`, and fit a model."""
@@ -63,7 +66,8 @@ def settings(fitted_home, private_home, request, monkeypatch):
 
     settings = Settings()
     shutil.copytree(fitted_home, settings.home, copy_function=copy)
-    if request.config.getoption("--postgres"):
+    usual = "postgres" if request.config.getoption("--postgres") else "sqlite"
+    if getattr(request, "param", usual) == "postgres":
         monkeypatch.setenv("MATINEE_DATABASE_URL", request.getfixturevalue("postgres_url"))
         settings = Settings()
         run_apart(move_to_postgres(settings))

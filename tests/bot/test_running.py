@@ -23,6 +23,7 @@ from bot.services.model_folder import current_info
 from bot.services.moving import copy_to_postgres
 from bot.settings import Settings
 from data.corpora import fingerprint, installed
+from tests.bot.conftest import from_sqlite
 
 
 @pytest.fixture
@@ -129,6 +130,7 @@ async def test_sigterm_during_a_fit_ends_the_worker_too(discord, settings):
     assert not re.search("ERROR|Traceback", bot.output)
 
 
+@from_sqlite
 async def test_slow_work_is_deferred_and_still_answered(discord, settings):
     async with launched(discord, settings.home) as bot:
         await bot.connected()
@@ -141,6 +143,7 @@ async def test_slow_work_is_deferred_and_still_answered(discord, settings):
         assert rating.answer["flags"] & 64  # private
 
 
+@from_sqlite
 async def test_two_processes_serve_one_bot_from_postgres(discord, settings, postgres_url, tmp_path):
     here, there = discord.person(1, server=0), discord.person(1, server=1)
     shared = {"database_url": postgres_url, "shard_count": 2}

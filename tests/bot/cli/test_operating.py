@@ -12,6 +12,7 @@ from bot.services.storage import open_database
 from bot.settings import Settings
 from data.errors import RefusalError
 from data.store.migrate import all_tables
+from tests.bot.conftest import from_sqlite
 
 TOKEN = {"DISCORD_TOKEN": "looks.like.one"}
 
@@ -60,6 +61,7 @@ def test_doctor_says_how_to_mend_a_setting(variables, advice):
     assert advice in said
 
 
+@from_sqlite
 def test_doctor_finds_damage_everywhere_in_one_run(settings):
     overwrite(settings.database_file, 4096 * 20)
     overwrite(next(settings.corpora_folder.glob("*.npz")), 10_000)
@@ -69,6 +71,7 @@ def test_doctor_finds_damage_everywhere_in_one_run(settings):
     assert all(fix in said for fix in ("matinee restore", "matinee corpus remove", "Restart"))
 
 
+@from_sqlite
 def test_doctor_reports_a_newer_database_and_loose_permissions(settings):
     settings.database_file.chmod(0o644)
     assert "chmod 600" in run("doctor")[1]
@@ -85,6 +88,7 @@ async def everything(settings):
         }
 
 
+@from_sqlite
 async def test_the_copy_has_every_row_and_is_made_only_once(club, postgres_url):
     await club.run(club.alice, "rate", title="matrix", rating=4.5)
     await club.run(club.alice, "recommend")

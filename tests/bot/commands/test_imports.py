@@ -11,6 +11,7 @@ from data.exchange.files import load
 from data.store import marks, ratings
 from data.store.marks import Mark
 from tests.bot.club import buttons, message, options, text
+from tests.bot.conftest import on_both_databases
 from tests.data.catalogue.shelf import listed
 from tests.data.exchange.test_reading import EXPORTS, mal
 
@@ -70,6 +71,7 @@ async def test_an_unsure_row_is_reviewed_and_stays_settled(club):
     assert not [label for label in buttons(again) if label.startswith(("Undo", "Review"))]
 
 
+@on_both_databases
 async def test_undo_restores_what_was_there_and_keeps_later_changes(club):
     await send(club, "Title,Year,Rating,Date\nFargo,1996,1.5,2010-01-01")
     reply = await send(club, SHEET)
@@ -126,6 +128,7 @@ async def test_anime_without_the_anime_set_is_kept_and_says_so(club):
     assert len(await held(club, club.alice)) == 1
 
 
+@on_both_databases
 async def test_export_then_import_loses_nothing(club):
     await send(club, SHEET)
     await club.run(club.alice, "rate", title="M*A*S*H", rating=3.5)

@@ -2,6 +2,7 @@ import pytest
 
 from data.store.marks import Mark
 from tests.bot.club import buttons, menus, message, options, text
+from tests.bot.conftest import on_both_databases
 
 NINETIES_FAN = {
     "Pulp Fiction": 5,
@@ -166,6 +167,7 @@ async def test_like_keeps_the_other_options_through_its_menu(club, fan):
     assert sum("Sci-Fi" in t.genres for t in picks) > sum("Sci-Fi" in t.genres for t in plain)
 
 
+@on_both_databases
 async def test_standing_dislikes_are_kept_until_cleared_and_yield_to_a_request(club, fan):
     async def has_drama(**asked):
         reply = await club.run(fan, "recommend", **asked)

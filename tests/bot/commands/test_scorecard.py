@@ -2,12 +2,13 @@ import re
 
 import pytest
 
-from bot.dispatch import jobs
+from bot.commands.scorecard import post_reports
 from bot.services import experiments, scorecard
 from bot.services.caller import Caller
 from data.store import forecasts, picks
 from tests.bot.club import options, text
 from tests.bot.commands.test_recommend import NINETIES_FAN, offered
+from tests.bot.conftest import on_both_databases
 
 DAY = 24 * 3600
 
@@ -53,22 +54,17 @@ async def test_private_members_are_pooled_only_from_five_up(club):
         assert "Matrix" not in said
 
 
-async def test_the_report_posts_itself_once_a_week(club, monkeypatch):
-    # Other jobs tick every minute, and simcord would run a week of those ticks.
-    monkeypatch.setattr(jobs, "_JOBS", [job for job in jobs._JOBS if job[1] >= 3600])
-    await club.restart()
-
-    def posts():
-        return [m for m in club.channel.history() if m.embeds and not m.flags.ephemeral]
+@on_both_databases
+async def test_the_report_posts_itself_once_a_week(club):
+    async def posts_after(days):
+        club.env.backend.advance_clock(days * DAY)
+        await club.restart()
+        with club.env._bot_scope():
+            await post_reports(club.env.bot)
+        return sum(bool(m.embeds) and not m.flags.ephemeral for m in club.channel.history())
 
     await club.press(club.admin, await club.run(club.admin, "admin report"), "Post here every week")
-    await club.env.advance_time(3600)
-    await club.restart()
-    await club.env.advance_time(3600)
-    assert len(posts()) == 1
-    club.env.backend.advance_clock(7 * DAY)
-    await club.env.advance_time(1)
-    assert len(posts()) == 2
+    assert [await posts_after(days) for days in (0, 1, 6)] == [1, 1, 2]
 
 
 async def test_old_records_are_pruned(club):

@@ -13,6 +13,7 @@ from bot.settings import Settings
 from data.catalogue.title import Title
 from data.corpora import RatingSet, fingerprint
 from data.store import model_files, notes, ratings
+from tests.bot.conftest import from_sqlite
 
 
 class Workers:
@@ -129,6 +130,7 @@ async def test_a_fit_that_takes_the_whole_bot_down_is_given_up(core, workers):
     assert await memory_guard.given_up(core.db, large)
 
 
+@from_sqlite
 async def test_a_follower_asks_the_leader_and_gets_its_model(
     settings, postgres_url, tmp_path, workers
 ):

@@ -11,6 +11,7 @@ from data.store import night_votes
 from data.store.marks import Mark
 from tests.bot.club import buttons, message, text
 from tests.bot.commands.night.evening import GEEK, HORROR_FAN, ROMANTIC
+from tests.bot.conftest import on_both_databases
 
 
 @pytest.fixture
@@ -87,6 +88,7 @@ async def test_a_ballot_is_secret_and_can_be_changed(club, evening, pair):
         assert await night_votes.ballots_of(connection, (await evening.night()).id) == {}
 
 
+@on_both_databases
 async def test_200_ballots_at_once_are_all_counted(club, evening, pair):
     voters = [club.member(f"voter{number}") for number in range(200)]
     await evening.start()

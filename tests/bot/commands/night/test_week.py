@@ -2,8 +2,10 @@ from datetime import UTC, datetime
 
 from tests.bot.club import buttons, text
 from tests.bot.commands.night.evening import GEEK, HORROR_FAN, ROMANTIC
+from tests.bot.conftest import on_both_databases
 
 
+@on_both_databases
 async def test_a_week_long_night_for_six_with_a_restart_between_every_two_steps(club, evening):
     alice, bob = club.alice, club.bob
     cara, dan, eve, fay = map(club.member, ("cara", "dan", "eve", "fay"))
