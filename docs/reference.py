@@ -59,9 +59,11 @@ def settings_page() -> str:
 PAGES = {"commands.md": commands_page, "settings.md": settings_page}
 
 
-def _leaves(command: Any) -> Iterator[app_commands.Command[Any, ..., Any]]:
+def _leaves(command: Any) -> list[app_commands.Command[Any, ..., Any]]:
     everything = command.walk_commands() if isinstance(command, app_commands.Group) else [command]
-    return (each for each in everything if isinstance(each, app_commands.Command))
+    leaves = [each for each in everything if isinstance(each, app_commands.Command)]
+    # Subcommands join their group in the order of import, which varies.
+    return sorted(leaves, key=lambda leaf: leaf.qualified_name)
 
 
 def _row(command: app_commands.Command[Any, ..., Any]) -> str:

@@ -32,11 +32,6 @@ class Cells(NamedTuple):
         """Sum one value per cell (or count the cells) within each column."""
         return np.bincount(self.columns, per_cell, width).astype(float, copy=False)
 
-    def by_row(self, per_cell: Floats) -> Floats:
-        """Sum one value per cell within each row."""
-        rows = self.spread(np.arange(len(self.lengths)))
-        return np.bincount(rows, per_cell, len(self.lengths)).astype(float, copy=False)
-
 
 def cells(matrix: Sparse, rows: Ints) -> Cells:
     """Gather rows. For one history this is several times quicker than SciPy's indexing."""
