@@ -9,11 +9,10 @@ all four have hidden ratings for, so the night's outcome is known.
 
 import argparse
 import json
-import os
 import statistics
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -22,6 +21,7 @@ import pandas as pd
 
 import engine
 from benchmarks.club import by_rater
+from benchmarks.synthetic import SHARED
 from bot.services.nights import shortlist
 from bot.services.nights.steps import SUGGESTIONS
 from data import corpora
@@ -162,8 +162,7 @@ def shortlist_ms(data: Path) -> dict[str, float]:
     ratings = rated.ratings[rated.ratings["item"].isin([title.id for title in catalogue])]
     model = engine.fit(ratings, catalogue.frame())
     series_order(catalogue)  # the bot builds this at start
-    tastes = [Taste(user, history) for user, history in enumerate(by_rater(ratings).values())]
-    tastes = [replace(taste, member_id=-1 - taste.member_id) for taste in tastes]
+    tastes = [Taste(-1 - at, history) for at, history in enumerate(by_rater(ratings).values())]
     times = []
     for run in range(TIMED_RUNS):
         guests = tastes[run * TIMED_GUESTS : (run + 1) * TIMED_GUESTS]
@@ -186,8 +185,7 @@ def rounded(figures: dict[str, float]) -> dict[str, float]:
 def main() -> None:
     """Print a line of JSON for each part, and then the headline figures."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    usual = Path(os.environ.get("MATINEE_SHARED", "../shared")) / "data"
-    parser.add_argument("data", nargs="?", type=Path, default=usual)
+    parser.add_argument("data", nargs="?", type=Path, default=SHARED / "data")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", choices=["choice", "speed"])
     options = parser.parse_args()

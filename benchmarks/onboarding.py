@@ -8,7 +8,6 @@ The last line is JSON: a ratio under 1 is better for RMSE, and over 1 for nDCG@1
 
 import argparse
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 import engine
+from benchmarks.synthetic import SHARED
 from data import corpora
 from engine.evaluation.metrics import ndcg
 from engine.evaluation.splits import Protocol, split
@@ -76,9 +76,8 @@ def replay(rating_set: corpora.RatingSet, seed: int) -> pd.DataFrame:
 
 def main() -> None:
     """Print the comparison."""
-    shared = Path(os.environ.get("MATINEE_SHARED", "../shared"))
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=shared / "data/ml-latest-small")
+    parser.add_argument("folder", nargs="?", type=Path, default=SHARED / "data/ml-latest-small")
     parser.add_argument("--seed", type=int, nargs="+", default=[0], help="several are averaged")
     options = parser.parse_args()
     if not options.folder.exists():

@@ -150,7 +150,7 @@ class StandIn:
             return web.Response(status=400)
 
     async def _callback(self, request: web.Request) -> web.Response:
-        exchange, sent = (self._exchanges.get(request.match_info["token"]), await _body(request))
+        exchange, sent = self._exchanges.get(request.match_info["token"]), await _body(request)
         if exchange is None or (waited := perf_counter() - exchange.sent_at) > DEADLINE:
             return _json({"message": "Unknown interaction", "code": 10062}, 404)
         if exchange.acknowledged_after is not None:

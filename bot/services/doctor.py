@@ -70,10 +70,10 @@ def _settings(settings: Settings) -> Iterator[_Verdict]:
         yield Grade.FAULT, str(refusal)
     else:
         if token.count(".") == 2:
-            yield (Grade.OK, "DISCORD_TOKEN is set. `matinee run` shows whether Discord takes it.")
+            yield Grade.OK, "DISCORD_TOKEN is set. `matinee run` shows whether Discord takes it."
         else:
             advice = "Copy the one on the Bot page, not the client secret or public key."
-            yield (Grade.FAULT, f"DISCORD_TOKEN does not look like a bot's token. {advice}")
+            yield Grade.FAULT, f"DISCORD_TOKEN does not look like a bot's token. {advice}"
     known = [f"MATINEE_{name.upper()}" for name in Settings.model_fields if name != "token"]
     for name in sorted({*os.environ, *dotenv_values(".env")}):
         if name.upper().startswith("MATINEE_") and name.upper() not in known:
@@ -91,7 +91,7 @@ async def _storage(settings: Settings) -> AsyncIterator[_Verdict]:
         )
     free = shutil.disk_usage(existing).free
     if free < _LITTLE_DISK:
-        yield (Grade.FAULT, f"Only {free / 1e6:.0f} MB is free for {home}. Make room on that disk.")
+        yield Grade.FAULT, f"Only {free / 1e6:.0f} MB is free for {home}. Make room on that disk."
     else:
         yield Grade.OK, f"The home is {home}, with {free / 1e9:.1f} GB free."
     if not _has_database(settings):
@@ -99,11 +99,11 @@ async def _storage(settings: Settings) -> AsyncIterator[_Verdict]:
         return
     async with instance.unopened(settings) as db:
         if migrate.is_behind(await db.stored_format()):
-            yield (Grade.NOTE, "The database's format is older. `matinee run` migrates it.")
+            yield Grade.NOTE, "The database's format is older. `matinee run` migrates it."
         if db.is_sqlite:
             await _check_pages(db)
     running = "running" if await instance.is_running(settings) else "not running"
-    yield (Grade.OK, f"The {'SQLite' if db.is_sqlite else 'PostgreSQL'} database answers.")
+    yield Grade.OK, f"The {'SQLite' if db.is_sqlite else 'PostgreSQL'} database answers."
     yield Grade.OK, f"The bot is {running}."
     if db.is_sqlite:
         for verdict in _file_and_backups(settings):
@@ -126,12 +126,9 @@ def _file_and_backups(settings: Settings) -> Iterator[_Verdict]:
         yield Grade.FAULT, f"Other users may read the database. Run `chmod 600 {file}`."
     newest = next(iter(backups.listed(settings)), None)
     if newest is None or datetime.now(UTC) - newest.taken_at > _OLD_BACKUP:
-        yield (
-            Grade.NOTE,
-            "There is no recent backup. Run `matinee backup`; the bot does so daily.",
-        )
+        yield Grade.NOTE, "There is no recent backup. Run `matinee backup`; the bot does so daily."
     else:
-        yield (Grade.OK, f"The newest backup is from {newest.taken_at:%Y-%m-%d %H:%M} UTC.")
+        yield Grade.OK, f"The newest backup is from {newest.taken_at:%Y-%m-%d %H:%M} UTC."
 
 
 async def _corpus(settings: Settings) -> AsyncIterator[_Verdict]:
@@ -146,9 +143,9 @@ async def _corpus(settings: Settings) -> AsyncIterator[_Verdict]:
     wanted = settings.corpus
     if not _names_a_corpus(wanted):
         advice = f"Set it to a path, auto, none or one of {', '.join(SOURCES)}."
-        yield (Grade.NOTE if installed else Grade.FAULT, f"MATINEE_CORPUS names nothing. {advice}")
+        yield Grade.NOTE if installed else Grade.FAULT, f"MATINEE_CORPUS names nothing. {advice}"
     elif not installed and wanted == "none":
-        yield (Grade.NOTE, "None, so picks will be poor. Run `matinee corpus add ml-latest-small`.")
+        yield Grade.NOTE, "None, so picks will be poor. Run `matinee corpus add ml-latest-small`."
     elif not installed:
         yield Grade.NOTE, "None is installed yet. `matinee run` installs one."
 
@@ -171,17 +168,14 @@ async def _model(settings: Settings) -> AsyncIterator[_Verdict]:
         try:
             await asyncio.to_thread(engine.load, settings.models_folder / info.folder)
         except engine.ModelFileError:
-            yield (
-                Grade.FAULT,
-                "Its files are damaged or outdated. Restart the bot to rebuild them.",
-            )
+            yield Grade.FAULT, "Its files are damaged or outdated. Restart the bot to rebuild them."
             return
         yield (
             Grade.OK,
             f"It was fitted at {info.fitted_at:%Y-%m-%d %H:%M} UTC; its files are whole.",
         )
         if stale:
-            yield (Grade.NOTE, "The corpora have changed since. The running bot fits on them.")
+            yield Grade.NOTE, "The corpora have changed since. The running bot fits on them."
 
 
 async def _too_big(settings: Settings, corpus: str) -> bool:

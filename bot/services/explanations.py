@@ -39,7 +39,7 @@ class Standing(NamedTuple):
     terms: dict[str, float]
     watch_first: Title | None
     spoiled_by: Title | None  # an earlier part that the member disliked
-    goes_with: Title | None = None  # the liked title that a list gives as its reason
+    goes_with: Title | None  # the liked title that a list gives as its reason
 
 
 @dataclass(frozen=True)
@@ -68,27 +68,38 @@ async def explain(
     model, catalogue = core.models.current, core.library.catalogue
     request = (picked_for or Request(adult=caller.adult)).avoiding(avoided)
 
+    def standing(person: engine.Person) -> Standing:
+        if title.id in taste.ratings:
+            return Standing(False, None, "rated", {}, None, None, None)
+        report = model.explain_pick(
+            person, title.id, filters=request.filters(taste), **request.wishes
+        )
+        [reason] = model.reasons(person, [title.id])
+        liked = catalogue.get(reason.because) if reason.source == "title" else None
+        earlier = series_order(catalogue).earlier(title.id)
+        watched, rejected = taste.watched, rejected_by(taste)
+        return Standing(
+            picked_for is not None,
+            report.rank,
+            report.barred,
+            report.terms,
+            next((catalogue.get(part) for part in earlier if part not in watched), None),
+            next((catalogue.get(part) for part in earlier if part in rejected), None),
+            liked if liked and caller.viewer.may_see(liked) else None,
+        )
+
     def work() -> Explanation:
         person = person_without(model, taste, title)
         average, *moves = model.addends(person, title.id)
         parts: dict[str, float] = defaultdict(float)
         for term in moves:
             parts[term.part or ""] += term.contribution
-        standing = None
-        if with_standing:
-            if title.id in taste.ratings:
-                standing = Standing(False, None, "rated", {}, None, None)
-            else:
-                options = {**request.wishes, "filters": request.filters(taste)}
-                report = model.explain_pick(person, title.id, **options)
-                standing = _standing(report, catalogue, taste, title, picked_for is not None)
-                [reason] = model.reasons(person, [title.id])
-                liked = catalogue.get(reason.because) if reason.source == "title" else None
-                if liked and caller.viewer.may_see(liked):
-                    standing = standing._replace(goes_with=liked)
-        influences = _influences(moves, model, catalogue, caller, taste)
         return Explanation(
-            predict(model, taste, title, person), average.contribution, influences, parts, standing
+            predict(model, taste, title, person),
+            average.contribution,
+            _influences(moves, model, catalogue, caller, taste),
+            parts,
+            standing(person) if with_standing else None,
         )
 
     return await core.compute(work)
@@ -118,18 +129,3 @@ def _influences(
         sums[Influence("rest", 0)] = sum(by_title.values())
     summed = [key._replace(stars=stars) for key, stars in sums.items()]
     return sorted(summed, key=lambda influence: -abs(influence.stars))
-
-
-def _standing(
-    report: engine.PickReport, catalogue: Catalogue, taste: Taste, title: Title, picked: bool
-) -> Standing:
-    earlier = series_order(catalogue).earlier(title.id)
-    watched, rejected = taste.watched, rejected_by(taste)
-    return Standing(
-        picked,
-        report.rank,
-        report.barred,
-        report.terms,
-        next((catalogue.get(part) for part in earlier if part not in watched), None),
-        next((catalogue.get(part) for part in earlier if part in rejected), None),
-    )

@@ -62,10 +62,8 @@ async def settle(core: Core, connection: Connection, night: Night, title: Title 
     sharers = set(await servers.members_of(connection, night.server_id, sharing=True))
     if sum(card.member_id not in sharers for card in cards) >= FEWEST_HIDDEN:
         night.verdict_stars, night.verdict_predicted, night.verdict_count = _mean(cards)
-    lost, best = (
-        await night_votes.losses_of(connection, night.id),
-        max((c.stars for c in cards), default=0),
-    )
+    lost = await night_votes.losses_of(connection, night.id)
+    best = max((card.stars for card in cards), default=0)
     revised = {
         c.member_id: groups.after_the_show(lost.get(c.member_id, 0), c.stars, best) for c in cards
     }
